@@ -1,0 +1,19 @@
+"""Finds, outlines and measures brain tumors in MRI. Research software, not a medical device."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+from .version import __version__
+
+if TYPE_CHECKING:
+    from .commands import demo, evaluate, measure, segment
+
+__all__ = ["InputError", "__version__", "demo", "evaluate", "measure", "segment"]
+
+
+def __getattr__(name: str) -> Any:
+    """The commands load on first use, so that `--help` and Slicer's start do not wait for SciPy."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(importlib.import_module(".commands", __name__), name)

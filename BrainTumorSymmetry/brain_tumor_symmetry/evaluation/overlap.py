@@ -1,0 +1,36 @@
+"""The papers' metrics, for voxels or for slices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..grid import Mask
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Dice and Jaccard are 1 when both masks are empty. The other ratios are None where they divide by zero."""
+
+    dice: float
+    jaccard: float
+    sensitivity: float | None
+    specificity: float | None
+    precision: float | None
+    accuracy: float
+
+
+def overlap(found: Mask, truth: Mask) -> Overlap:
+    hits, found_count, true_count = (int(np.count_nonzero(mask)) for mask in (found & truth, found, truth))
+    either = found_count + true_count - hits
+    return Overlap(
+        dice=2 * hits / (found_count + true_count) if either else 1.0,
+        jaccard=hits / either if either else 1.0,
+        sensitivity=_ratio(hits, true_count),
+        specificity=_ratio(truth.size - either, truth.size - true_count),
+        precision=_ratio(hits, found_count),
+        accuracy=(truth.size - either + hits) / truth.size,
+    )
+
+
+def _ratio(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

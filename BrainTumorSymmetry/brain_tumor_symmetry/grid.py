@@ -1,0 +1,121 @@
+"""Where voxels lie in the patient.
+
+World coordinates are RAS millimeters. Arrays are indexed (k, j, i), as SimpleITK and Slicer hand them out.
+"""
+
+import itertools
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+Box = tuple[slice, ...]
+
+_REVERSE_AXES = [2, 1, 0, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A regular lattice, which may be oblique or sheared.
+
+    Attributes
+    ----------
+    shape
+        Voxels along each array axis.
+    affine
+        4 x 4 matrix from an array index to the voxel's center in the world.
+    oriented
+        False if the source gave no anatomical directions, so that left and right are unknown.
+    """
+
+    shape: tuple[int, ...]
+    affine: Array
+    oriented: bool = True
+
+    @classmethod
+    def from_ijk_to_ras(cls, shape: tuple[int, ...], ijk_to_ras: ArrayLike, oriented: bool = True) -> Self:
+        """The grid of a (k, j, i) array, from the matrix that NIfTI and Slicer use."""
+        return cls(tuple(shape), np.asarray(ijk_to_ras, float)[:, _REVERSE_AXES], oriented)
+
+    @classmethod
+    def around(cls, points: Array, spacing_mm: float, axes: Array | None = None, margin_mm: float = 0) -> Self:
+        """The isotropic grid centered on the bounds of `points`, along the unit columns of `axes` (default S, A, R)."""
+        axes = np.eye(3)[::-1] if axes is None else axes
+        along = points @ axes
+        low, high = along.min(axis=0), along.max(axis=0)
+        shape = np.ceil((high - low + 2 * margin_mm) / spacing_mm - 1e-3).astype(int) + 1
+        affine = np.eye(4)
+        affine[:3, :3] = axes * spacing_mm
+        affine[:3, 3] = axes @ ((low + high) / 2 - (shape - 1) * spacing_mm / 2)
+        return cls(tuple(shape.tolist()), affine)
+
+    @property
+    def ijk_to_ras(self) -> Array:
+        return self.affine[:, _REVERSE_AXES]
+
+    @property
+    def spacing_mm(self) -> Array:
+        return np.linalg.norm(self.affine[:3, :3], axis=0)
+
+    @property
+    def voxel_ml(self) -> float:
+        return abs(float(np.linalg.det(self.affine[:3, :3]))) / 1000
+
+    @property
+    def slice_axis(self) -> int:
+        """The array axis that slices are stacked along: the thick one if there is one, else the most nearly axial."""
+        spacing = self.spacing_mm
+        if spacing.max() > 1.5 * np.median(spacing):
+            return int(spacing.argmax())
+        return int(np.abs(self.affine[2, :3] / spacing).argmax())
+
+    @property
+    def corners(self) -> Array:
+        """World positions of the eight corner voxels."""
+        return self.to_world(list(itertools.product(*((0, n - 1) for n in self.shape))))
+
+    def to_world(self, indices: ArrayLike) -> Array:
+        return np.asarray(indices) @ self.affine[:3, :3].T + self.affine[:3, 3]
+
+    def to_index(self, points: ArrayLike) -> Array:
+        return (np.asarray(points) - self.affine[:3, 3]) @ np.linalg.inv(self.affine[:3, :3]).T
+
+    def contains(self, points: Array) -> Mask:
+        indices = self.to_index(points)
+        return np.asarray(((indices >= -0.5) & (indices <= np.array(self.shape) - 0.5)).all(axis=-1))
+
+    def crop(self, box: Box) -> Self:
+        """The same lattice from each slice's start to its stop, which may lie beyond this grid."""
+        affine = self.affine.copy()
+        affine[:3, 3] = self.to_world([side.start for side in box])
+        return replace(self, shape=tuple(side.stop - side.start for side in box), affine=affine)
+
+    def box_around(self, points: Array) -> Box:
+        """The smallest box of this grid that holds as much of `points` as the grid does. It is never empty."""
+        indices, last = self.to_index(points), np.array(self.shape) - 1
+        low = np.clip(np.floor(indices.min(axis=0) + 1e-3), 0, last)
+        high = np.clip(np.ceil(indices.max(axis=0) - 1e-3), 0, last)
+        return tuple(slice(int(start), int(stop) + 1) for start, stop in zip(low, high, strict=True))
+
+    def offset_in(self, other: "Grid") -> Array | None:
+        """The index in `other` of this grid's first voxel, or None if the two are not on one lattice."""
+        offset = np.rint(other.to_index(self.affine[:3, 3]))
+        probes = self.to_world(np.vstack([np.zeros(3), np.diag(np.maximum(self.shape, other.shape))]))
+        moved = other.to_index(probes) - self.to_index(probes)
+        return offset.astype(int) if np.abs(moved - offset).max() < 0.01 else None
+
+
+def bounding_box(voxels: Array, margin: ArrayLike = 0) -> Box:
+    """The box around the nonzero voxels, widened by `margin` voxels within the array; one voxel if there are none."""
+    flat = voxels.any(axis=0)
+    profiles = voxels.any(axis=(1, 2)), flat.any(axis=1), flat.any(axis=0)
+    if not flat.any():
+        return (slice(0, 1),) * 3
+    box = []
+    for profile, extra in zip(profiles, np.broadcast_to(margin, 3), strict=True):
+        used = np.flatnonzero(profile)
+        box.append(slice(max(int(used[0] - extra), 0), min(int(used[-1] + extra) + 1, profile.size)))
+    return tuple(box)

@@ -1,0 +1,56 @@
+"""NIfTI, through nibabel: ITK's reader turns NaN into 0, pads files that are cut off and refuses shear."""
+
+from pathlib import Path
+from typing import Any
+
+import nibabel
+import numpy as np
+
+from ..errors import InputError
+from ..grid import Array, Grid
+from ..image import Image
+from ..limits import check_grid
+
+_MM_PER_UNIT_CODE = {1: 1000.0, 3: 0.001}
+
+
+def read_nifti(path: Path) -> tuple[list[Image], dict[str, str]]:
+    # Through one stream, read to its end, so that gzip verifies its checksum.
+    kind = type(nibabel.load(path))
+    with nibabel.openers.ImageOpener(path) as stream:
+        file = kind.from_file_map({"image": nibabel.FileHolder(fileobj=stream.fobj)}, mmap=False)
+        shape = (*file.shape, 1, 1)[:3][::-1]
+        if (volumes := np.prod(file.shape[3:], dtype=int)) != 1:
+            raise InputError(f"{path}: holds {volumes} volumes. Save each sequence as a 3D file of its own.")
+        grid = _grid(file.header, shape, path)
+        check_grid(grid, str(path))
+        voxels = np.asarray(file.dataobj).T.reshape(shape)
+        stream.read(1)
+    native = voxels.astype(voxels.dtype.newbyteorder("="), copy=False)
+    return [Image(native, grid, str(path))], {"descrip": file.header["descrip"].item().decode(errors="replace")}
+
+
+def _grid(header: Any, shape: tuple[int, ...], path: Path) -> Grid:
+    forms: list[Array] = [form for form, code in (header.get_sform(True), header.get_qform(True)) if code]
+    if len(forms) == 2 and _disagree_about_sides(*forms):
+        raise InputError(
+            f"{path}: its qform and sform disagree about left and right. Convert it from the original scan again."
+        )
+    ijk_to_ras = forms[0].copy() if forms else np.diag([*header["pixdim"][1:4], 1.0])
+    ijk_to_ras[:3] *= _MM_PER_UNIT_CODE.get(int(header["xyzt_units"]) % 8, 1.0)
+    return Grid.from_ijk_to_ras(shape, ijk_to_ras, oriented=bool(forms))
+
+
+def _disagree_about_sides(sform: Array, qform: Array) -> bool:
+    mirrored = np.linalg.det(sform) * np.linalg.det(qform) < 0
+    return bool(mirrored or sform[0, :3] @ qform[0, :3] < 0)
+
+
+def write_nifti(image: Image, path: Path, description: str = "") -> None:
+    file = nibabel.Nifti1Image(image.voxels.T, None)
+    code = "scanner" if image.grid.oriented else "unknown"
+    file.set_qform(image.grid.ijk_to_ras, code)
+    file.set_sform(image.grid.ijk_to_ras, code)
+    file.header.set_xyzt_units("mm")
+    file.header["descrip"] = description
+    file.to_filename(path)

@@ -1,0 +1,83 @@
+"""Writing a result folder without losing anything that is in it."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..image import Image
+from ..labels import Labels
+from ..parallel import map_values
+from ..pipeline import Result
+from ..report.html import report_html
+from ..report.tables import report_json, volumes_csv
+from ..segments import stamp
+from .label_files import read_labels
+from .nifti import write_nifti
+from .seg_nrrd import write_seg_nrrd
+
+_LABEL_FILES, _BRAIN_FILE = ("segmentation.seg.nrrd", "labels.nii.gz"), "brain.nii.gz"
+
+
+def write_result(result: Result, out: Path, inputs: Mapping[str, Path]) -> None:
+    """Write all files, and only then move them into `out`. `inputs` are the files that were read, by their role."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out}: is a file, where a folder for the results is needed.")
+    writers = {name: write for name, write in _writers(result).items() if _replaceable(out / name, result, inputs)}
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as staging:
+        map_values(lambda name: writers[name](Path(staging, name)), {name: name for name in writers})
+        for name in writers:
+            Path(staging, name).replace(out / name)
+    if result.study is None and not any(path.parent.samefile(out) for path in inputs.values()):
+        # It belongs to the result that was just replaced.
+        (out / _BRAIN_FILE).unlink(missing_ok=True)
+
+
+def _writers(result: Result) -> dict[str, Callable[[Path], object]]:
+    labels, study = result.labels, result.study
+    writers: dict[str, Callable[[Path], object]] = {
+        _LABEL_FILES[0]: lambda path: write_seg_nrrd(labels, path),
+        _LABEL_FILES[1]: lambda path: write_nifti(labels.image, path, stamp(labels)),
+        "volumes.csv": lambda path: path.write_text(volumes_csv(result.report), "utf-8", newline=""),
+        "report.html": lambda path: path.write_text(report_html(result), "utf-8"),
+        "report.json": lambda path: path.write_text(report_json(result.report), "utf-8"),
+    }
+    if study is not None:
+        grid = labels.image.grid
+        writers[_BRAIN_FILE] = lambda path: write_nifti(Image(study.brain.mask_on(grid).view(np.uint8), grid), path)
+    return writers
+
+
+def _replaceable(path: Path, result: Result, inputs: Mapping[str, Path]) -> bool:
+    """False for a file that already holds what would be written and has to stay as it is."""
+    if not path.exists():
+        return True
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder, where a result file belongs.")
+    role = next((role for role, given in inputs.items() if given.samefile(path)), None)
+    if role is not None:
+        if path.name not in {"labels": _LABEL_FILES, "brain": (_BRAIN_FILE,)}.get(role, ()):
+            raise InputError(f"{path}: is an input, and the results would overwrite it. Choose another folder.")
+        return False
+    if path.name not in _LABEL_FILES:
+        return True
+    refusal = InputError(
+        f"{path}: has been edited, or was not written by this program, and would be lost. "
+        "Move it away or choose another folder. To report on it, use the measure command."
+    )
+    try:
+        stored = read_labels(path)
+    except InputError as error:
+        raise refusal from error
+    if not stored.untouched and not _same(stored.labels, result.labels):
+        raise refusal
+    return stored.untouched
+
+
+def _same(first: Labels, second: Labels) -> bool:
+    one, other = first.image.trimmed(), second.image.trimmed()
+    offset = one.grid.offset_in(other.grid)
+    return offset is not None and not offset.any() and np.array_equal(one.voxels, other.voxels)

@@ -1,0 +1,1 @@
+"""Measurements of any label map, whoever made it."""

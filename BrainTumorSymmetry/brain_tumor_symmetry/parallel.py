@@ -1,0 +1,14 @@
+"""Working on the sequences side by side. NumPy, SciPy, ITK and zlib all release the interpreter lock."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+Outcome = TypeVar("Outcome")
+
+
+def map_values(function: Callable[[Value], Outcome], mapping: Mapping[Key, Value]) -> dict[Key, Outcome]:
+    with ThreadPoolExecutor(max_workers=4) as pool:
+        return dict(zip(mapping, pool.map(function, mapping.values()), strict=True))

@@ -1,0 +1,1 @@
+"""A synthetic head for the demo, self-tests and screenshots."""

@@ -1,0 +1,1 @@
+"""From scans as they come to a study that every method can use."""

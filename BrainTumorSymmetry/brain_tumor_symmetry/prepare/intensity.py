@@ -1,0 +1,49 @@
+"""Making gray values comparable between scanners."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError
+from ..grid import Array, Mask
+from ..image import Image
+from ..limits import check_grid
+
+_MIN_SLICES = 4
+_MAX_LABEL = 10
+
+
+def cleaned(scan: Image) -> tuple[Image, int]:
+    """The scan with NaN and infinite voxels set to its darkest value, and how many there were.
+
+    Raises InputError if it cannot be a 3D MRI.
+    """
+    check_grid(scan.grid, scan.source)
+    if (slices := min(scan.grid.shape)) < _MIN_SLICES:
+        raise InputError(f"{scan.source}: has {slices} slice(s), and a volume needs at least {_MIN_SLICES}.")
+    voxels, bad_count = scan.voxels, 0
+    if voxels.dtype.kind == "f":
+        finite = np.isfinite(voxels)
+        bad_count = voxels.size - int(np.count_nonzero(finite))
+        if bad_count:
+            voxels = np.where(finite, voxels, voxels[finite].min() if finite.any() else 0)
+    low, high = voxels.min(), voxels.max()
+    if low == high:
+        raise InputError(f"{scan.source}: the image is blank. No voxel differs from the others.")
+    if low == 0 and high <= _MAX_LABEL and np.array_equal(voxels, np.rint(voxels)):
+        raise InputError(f"{scan.source}: holds only whole numbers up to {high:g}, so it is a label map, not a scan.")
+    return replace(scan, voxels=voxels), bad_count
+
+
+def normalized(voxels: Array, tissue: Mask) -> Array:
+    """Robust z-scores within `tissue`, and 0 (ordinary tissue) elsewhere.
+
+    The median and the median absolute deviation stand for the mean and the spread, so that neither a large tumor
+    nor the scanner's gain and offset move the scale.
+    """
+    levels = np.sort(voxels[tissue])
+    levels = levels[:: max(levels.size // 50_000, 1)]
+    center = np.median(levels)
+    # An image that is flat but for a few voxels has no median deviation.
+    spread = max(1.4826 * np.median(np.abs(levels - center)), 0.25 * levels.std()) or 1
+    return np.where(tissue, (voxels - np.float32(center)) / np.float32(spread), np.float32(0))

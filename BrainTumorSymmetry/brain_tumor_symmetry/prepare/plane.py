@@ -1,0 +1,88 @@
+"""The mid-sagittal plane, as the mirror that best maps the brain onto itself."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage, optimize
+
+from ..grid import Array, Grid
+from ..image import Image
+
+_SEARCH_ANGLES = np.radians(np.arange(-40, 41, 10))
+_SEARCH_POINTS, _FIT_POINTS = 1500, 12000
+# Differences beyond this, in units of the brain's contrast to the background, are taken for tumor or mass effect.
+_OUTLIER_SCALE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A point on the plane and its unit normal, which points to the patient's right."""
+
+    point: Array
+    normal: Array
+
+    def distance_mm(self, points: Array) -> Array:
+        """Positive on the patient's right."""
+        return (points - self.point) @ self.normal
+
+    def mirror(self, points: Array) -> Array:
+        return points - 2 * self.distance_mm(points)[..., None] * self.normal
+
+    @property
+    def axes(self) -> Array:
+        """Unit columns: superior and anterior within the plane, then the normal."""
+        rough_up = np.eye(3)[2 if abs(self.normal[2]) < 0.9 else 1]
+        anterior = np.cross(rough_up, self.normal)
+        anterior /= np.linalg.norm(anterior)
+        return np.column_stack([np.cross(self.normal, anterior), anterior, self.normal])
+
+    def grid_around(self, points: Array, spacing_mm: float, margin_mm: float) -> Grid:
+        """A grid of upright axial slices, on which reversing the last axis mirrors about this plane."""
+        return Grid.around(np.vstack([points, self.mirror(points)]), spacing_mm, self.axes, margin_mm)
+
+
+def fit_plane(brain: Image, intensities: Array, oriented: bool) -> Plane:
+    """Fit the plane to a brain mask and to normalized intensities on its isotropic grid.
+
+    The outline weighs most, since the skull holds it still while a tumor pushes the midline aside. Without
+    `oriented`, left to right may run along any axis.
+    """
+    picture = brain.voxels * (1 + 0.1 * np.clip(intensities, -3, 1)).astype(np.float32)
+    rough, fine = (Image(ndimage.gaussian_filter(picture, sigma), brain.grid) for sigma in (2.5, 1))
+    center = brain.points().mean(axis=0)
+    near_brain = np.random.default_rng(0).permutation(Image(rough.voxels > 0.1, brain.grid).points())
+    few, many = near_brain[:_SEARCH_POINTS], near_brain[:_FIT_POINTS]
+
+    candidates = [
+        _moved(Plane(center, normal), np.array([*np.tan(angles), 0]))
+        for normal in np.eye(3)[: 1 if oriented else 3]
+        for angles in itertools.product(_SEARCH_ANGLES, repeat=2)
+    ]
+    here = _sample(rough, few)
+    plane = min(candidates, key=lambda plane: np.abs(here - _sample(rough, plane.mirror(few))).sum())
+    return _refined(_refined(plane, rough, few), fine, many)
+
+
+def _refined(plane: Plane, picture: Image, points: Array) -> Plane:
+    here = _sample(picture, points)
+    fit = optimize.least_squares(
+        lambda change: here - _sample(picture, _moved(plane, change).mirror(points)),
+        np.zeros(3),
+        x_scale=[0.02, 0.02, 1],
+        loss="cauchy",
+        f_scale=_OUTLIER_SCALE,
+        ftol=1e-4,
+        max_nfev=20,
+    )
+    return _moved(plane, fit.x)
+
+
+def _moved(plane: Plane, change: Array) -> Plane:
+    """Tilted by two slopes and shifted along its normal by millimeters."""
+    normal = plane.axes @ [change[0], change[1], 1]
+    return Plane(plane.point + change[2] * plane.normal, normal / np.linalg.norm(normal))
+
+
+def _sample(picture: Image, points: Array) -> Array:
+    return ndimage.map_coordinates(picture.voxels, picture.grid.to_index(points).T, order=1, output=float)
