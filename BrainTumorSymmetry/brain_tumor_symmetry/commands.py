@@ -15,6 +15,7 @@ from .methods import DEFAULT_METHOD
 from .parallel import map_values
 from .phantom.head import synthetic_head
 from .pipeline import Result, measure_labels, segment_scans
+from .prepare import BRAIN_EXTRACTIONS
 from .prepare.study import prepare
 from .progress import Progress, Stage, silent
 from .segments import stamp
@@ -43,6 +44,8 @@ def segment(
     settings: Mapping[str, object] | None = None,
     reference: str | None = None,
     brain_mask: PathLike | None = None,
+    brain_extraction: str = BRAIN_EXTRACTIONS[0],
+    weights: PathLike | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Outline and measure the tumor in a folder's scans, or in the named ones, and write the result to `out`."""
@@ -53,7 +56,9 @@ def segment(
         method=method,
         settings=settings,
         brain_mask=read_image(brain_mask) if brain_mask else None,
+        brain_extraction=brain_extraction,
         reference=reference,
+        weights=Path(weights) if weights else None,
         progress=progress,
     )
     return _written(result, out, files | ({"brain": Path(brain_mask)} if brain_mask else {}), progress)

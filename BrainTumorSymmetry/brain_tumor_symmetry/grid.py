@@ -110,7 +110,7 @@ class Grid:
 
 def bounding_box(voxels: Array, margin: ArrayLike = 0) -> Box:
     """The box around the nonzero voxels, widened by `margin` voxels within the array; one voxel if there are none."""
-    flat = voxels.any(axis=0)
+    flat = np.asarray(voxels.any(axis=0))
     profiles = voxels.any(axis=(1, 2)), flat.any(axis=1), flat.any(axis=0)
     if not flat.any():
         return (slice(0, 1),) * 3

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from .image import Image
 from .labels import Labels
 from .methods import DEFAULT_METHOD, find_method
 from .methods.outline import Outline
+from .prepare import BRAIN_EXTRACTIONS
 from .prepare.study import Study, prepare
 from .progress import Progress, Stage, silent
 from .report.model import Report, build_report
@@ -27,7 +29,9 @@ def segment_scans(
     method: str = DEFAULT_METHOD,
     settings: Mapping[str, object] | None = None,
     brain_mask: Image | None = None,
+    brain_extraction: str = BRAIN_EXTRACTIONS[0],
     reference: str | None = None,
+    weights: Path | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Outline and measure the tumor in scans keyed by sequence."""
@@ -35,7 +39,9 @@ def segment_scans(
     parameters = chosen.parameters.from_settings(settings or {})
     chosen.check_sequences(scans)
     progress(Stage.PREPARE)
-    study = prepare(scans, brain_mask, reference)
+    study = prepare(
+        scans, brain_mask=brain_mask, brain_extraction=brain_extraction, reference=reference, weights=weights
+    )
     progress(Stage.ANALYZE)
     outline = chosen.decide(chosen.analyze(study, parameters), parameters)
     progress(Stage.MEASURE)

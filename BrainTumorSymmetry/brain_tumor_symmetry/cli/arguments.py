@@ -4,6 +4,7 @@ import argparse
 
 from ..io.conventions import CONVENTIONS
 from ..methods import DEFAULT_METHOD, METHODS
+from ..prepare import BRAIN_EXTRACTIONS
 from ..sequences import SEQUENCES
 from ..version import __version__
 
@@ -44,6 +45,13 @@ def parser() -> argparse.ArgumentParser:
     )
     segment.add_argument("--reference", choices=SEQUENCES, type=str.lower, help="the scan whose grid the results use")
     segment.add_argument("--brain-mask", metavar="FILE", help="your own brain mask")
+    segment.add_argument(
+        "--brain-extraction",
+        choices=BRAIN_EXTRACTIONS,
+        default=BRAIN_EXTRACTIONS[0],
+        help="how to remove the skull, if there is one; default: %(default)s",
+    )
+    segment.add_argument("--weights", metavar="DIR", help="retrained networks to use instead of the shipped ones")
     evaluate.add_argument("reference", metavar="REFERENCE")
     evaluate.add_argument("--reference-convention", choices=CONVENTIONS, help="if it differs from --convention")
     evaluate.add_argument("--json", action="store_true", help="print JSON instead of a table")

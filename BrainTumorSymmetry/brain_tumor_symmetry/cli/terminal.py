@@ -31,7 +31,8 @@ def run(command: str, options: dict[str, Any]) -> None:
         if command == "demo":
             result, truth = commands.demo(**options, progress=progress)
         elif command == "segment":
-            result = commands.segment(**options | {"settings": dict(options["settings"])}, progress=progress)
+            options["settings"] = dict(options["settings"])
+            result = commands.segment(**options, progress=progress)
         else:
             result = commands.measure(**options, progress=progress)
     print(_report_text(result.report))

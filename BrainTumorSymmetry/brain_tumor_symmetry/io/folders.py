@@ -5,42 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import InputError
-from ..sequences import SEQUENCES
+from ..sequences import SEQUENCES, sequence_of
 from .images import SUFFIXES
-
-_CONTRAST = r"c|ce|gd|gad|gado|gadolinium|post|postcontrast|postgad|contrast"
-_NOT_A_SCAN = re.compile(r" (d?seg|segm|segmentations?|labels?|labelmap|(brain)?mask|truth|gt|roi)\d* ")
-_WITHOUT_CONTRAST = re.compile(rf" (pre|no|non|wo|without) ({_CONTRAST}) ")
-_PATTERNS = {
-    "flair": re.compile(r" ((t2w?|3d)?flair|t2f) "),
-    "t1c": re.compile(rf" (t1w?({_CONTRAST})|ce?t1w?) "),
-    "t1": re.compile(r" ((3d)?t1(w|n|wi|pre)?|mprage) "),
-    "t2": re.compile(r" t2(w|wi)? (?!star )"),
-}
-
-
-def sequence_of(name: str) -> str | None:
-    """The sequence that a file's name says it holds, or None for labels and everything else."""
-    words = f" {re.sub(r'[^a-z0-9]+', ' ', name.lower())} "
-    if _NOT_A_SCAN.search(words):
-        return None
-    named = [sequence for sequence, pattern in _PATTERNS.items() if pattern.search(words)]
-    # "T1 FLAIR" is T1-weighted, while "T2 FLAIR" is the FLAIR that shows edema.
-    if re.search(r" t1w? flair ", words):
-        named = ["t1"]
-    if named[:1] == ["t1"] and re.search(rf" ({_CONTRAST}) ", _WITHOUT_CONTRAST.sub(" ", words)):
-        return "t1c"
-    return named[0] if named else None
 
 
 def find_scans(folder: Path | None, chosen: Mapping[str, Path]) -> dict[str, Path]:
     """The file of each sequence: the one that the user chose, or else the one in `folder` that is named for it."""
-    found = dict(chosen)
+    found, taken = dict(chosen), [path.resolve() for path in chosen.values()]
+    if twice := [path for path in chosen.values() if taken.count(path.resolve()) > 1]:
+        raise InputError(f"{twice[0]}: is given for more than one sequence.")
     if folder is not None:
         if not folder.is_dir():
             cause = "is a file. Name its sequence, as in --flair FILE" if folder.exists() else "no such folder"
             raise InputError(f"{folder}: {cause}.")
-        taken = {path.resolve() for path in chosen.values()}
         files = [path for path in sorted(folder.iterdir()) if _is_image(path) and path.resolve() not in taken]
         for sequence, title in SEQUENCES.items():
             candidates = [path for path in files if sequence_of(path.name) == sequence and sequence not in chosen]

@@ -1,5 +1,6 @@
 """Reading an image file of any supported format."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from ..image import Image
 from .itk import read_itk
 from .nifti import read_nifti
 
-_READERS = {
+Contents = tuple[list[Image], dict[str, str]]
+
+_READERS: dict[tuple[str, ...], Callable[[Path], Contents]] = {
     (".nii", ".nii.gz"): read_nifti,
     (".nrrd", ".nhdr"): partial(read_itk, image_io="NrrdImageIO"),
     (".mha", ".mhd"): partial(read_itk, image_io="MetaImageIO"),
@@ -24,7 +27,7 @@ def read_image(path: str | Path) -> Image:
     return layers[0]
 
 
-def read_layers(path: Path) -> tuple[list[Image], dict[str, str]]:
+def read_layers(path: Path) -> Contents:
     """The volumes in a file (only a segmentation may hold several) and the text fields of its header."""
     if not path.exists():
         raise InputError(f"{path}: no such file.")

@@ -30,7 +30,7 @@ def read_labels(path: str | Path, convention: str | None = None) -> LabelFile:
         raise InputError(f"Unknown convention {convention}. Choose from {', '.join(CONVENTIONS)}.")
     layers, header = read_layers(Path(path))
     image, text = layers[0], " ".join(header.values())
-    if named := named_segments(layers, header):
+    if named := named_segments(layers, header, by_convention=convention is not None):
         (values, shows), convention = named, "segment names"
     else:
         values, shows, convention = _by_value(image, "brats2023" if STAMP.search(text) else convention)

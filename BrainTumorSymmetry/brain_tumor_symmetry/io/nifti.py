@@ -5,6 +5,7 @@ from typing import Any
 
 import nibabel
 import numpy as np
+from nibabel.openers import ImageOpener
 
 from ..errors import InputError
 from ..grid import Array, Grid
@@ -17,7 +18,7 @@ _MM_PER_UNIT_CODE = {1: 1000.0, 3: 0.001}
 def read_nifti(path: Path) -> tuple[list[Image], dict[str, str]]:
     # Through one stream, read to its end, so that gzip verifies its checksum.
     kind = type(nibabel.load(path))
-    with nibabel.openers.ImageOpener(path) as stream:
+    with ImageOpener(path) as stream:
         file = kind.from_file_map({"image": nibabel.FileHolder(fileobj=stream.fobj)}, mmap=False)
         shape = (*file.shape, 1, 1)[:3][::-1]
         if (volumes := np.prod(file.shape[3:], dtype=int)) != 1:

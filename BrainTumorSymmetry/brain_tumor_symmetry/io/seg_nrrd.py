@@ -16,7 +16,7 @@ from .itk import write_itk
 _NAMES = {
     CAVITY: r"cavity",
     ENHANCING: r"(?<!non-)(?<!non )(?<!non)enhancing(?! core)|^enhancing core|^et$",
-    NECROSIS: r"necro|core|^(ncr|netc?|tc)$",
+    NECROSIS: r"necro|core|non.?enhancing|^(ncr|netc?|tc)$",
     EDEMA: r"edema|whole|^(ed|snfh|wt)$",
 }
 
@@ -45,11 +45,11 @@ def write_seg_nrrd(labels: Labels, path: Path) -> None:
     write_itk(labels.image, path, header)
 
 
-def named_segments(layers: list[Image], header: dict[str, str]) -> tuple[Array, Shows] | None:
-    """Our label values, from the segments' tags and names; None if these say nothing about any of several."""
+def named_segments(layers: list[Image], header: dict[str, str], by_convention: bool) -> tuple[Array, Shows] | None:
+    """Our label values, from the segments' names and tags. None if these say nothing, but the values can."""
     segments = [key.removesuffix("ID") for key in header if re.fullmatch(r"Segment\d+_ID", key)]
     meanings = {key: _meaning(header.get(f"{key}Name", ""), header.get(f"{key}Tags", "")) for key in segments}
-    if len(layers) == 1 and not any(meanings.values()):
+    if not any(meanings.values()) and len(layers) == 1 and (by_convention or len(segments) <= 1):
         return None
     masks = {
         key: layers[int(header.get(f"{key}Layer", 0))].voxels == int(header.get(f"{key}LabelValue", 1))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..sequences import SEQUENCES
+from .network.parameters import NetworkParameters
 from .parameters import Parameters
 from .symmetry.parameters import SymmetryParameters
 
@@ -44,10 +45,11 @@ class Method:
 METHODS = {
     method.name: method
     for method in [
+        Method("network", "The most accurate: a small trained network, for any sequences.", NetworkParameters),
         Method("symmetry", "Compares the hemispheres on FLAIR, without training.", SymmetryParameters, ("flair",)),
     ]
 }
-DEFAULT_METHOD = "symmetry"
+DEFAULT_METHOD = "network"
 
 
 def find_method(name: str) -> Method:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import morphology
-from ..grid import Grid, Mask, bounding_box
+from ..grid import Grid, bounding_box
 from ..image import Image
 
 _SPACING_MM = 2.0
@@ -13,19 +13,20 @@ _LAYERS = 12
 _BONE_DIP = 0.04
 
 
-def signal_mask(scan: Image) -> Mask | None:
-    """The voxels that differ from a constant background, or None if the background is noise."""
+def data_mask(scan: Image) -> Image:
+    """The voxels that differ from a constant background; all of them if the background is noise."""
     values, counts = np.unique(scan.voxels[np.ix_(*[[0, -1]] * 3)], return_counts=True)
-    return scan.voxels != values[counts.argmax()] if counts.max() >= 6 else None
+    mask = scan.voxels != values[counts.argmax()] if counts.max() >= 6 else np.ones(scan.grid.shape, bool)
+    return Image(mask, scan.grid)
 
 
 def stripped_brain(scan: Image) -> Image | None:
     """The brain mask of a scan that holds nothing but brain, or None for a head."""
-    signal = signal_mask(scan)
-    if signal is None or np.count_nonzero(signal) * scan.grid.voxel_ml > _MAX_BRAIN_ML:
+    signal = data_mask(scan)
+    if signal.voxels.all() or signal.volume_ml > _MAX_BRAIN_ML:
         return None
-    box = bounding_box(signal, 1)
-    brain = Image(morphology.fill_holes(signal[box]), scan.grid.crop(box), scan.source)
+    box = bounding_box(signal.voxels, 1)
+    brain = Image(morphology.fill_holes(signal.voxels[box]), scan.grid.crop(box), scan.source)
     return brain if _bone_dip(scan.crop(box), brain) < _BONE_DIP else None
 
 
@@ -37,7 +38,8 @@ def _bone_dip(scan: Image, outline: Image) -> float:
         return 0
     voxels = np.where(signal, voxels - voxels[signal].min(), 0)
     brightness = np.minimum(voxels / (np.median(voxels[signal]) or 1), 1)
-    inside, profile = morphology.fill_holes(morphology.closing(signal, 5)), []
+    inside = morphology.fill_holes(morphology.closing(signal, 5))
+    profile: list[float] = []
     while len(profile) < _LAYERS and inside.any():
         layer = morphology.surface(inside)
         profile.append(brightness[layer].mean())

@@ -3,20 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from .. import morphology
 from ..errors import InputError
-from ..grid import Array, Grid, Mask
+from ..grid import Array, Grid
 from ..image import Image
+from ..networks import Network
 from ..parallel import map_values
 from ..sequences import SEQUENCES
+from . import BRAIN_EXTRACTIONS
+from .brain_network import extract_brain
 from .intensity import cleaned, normalized
 from .plane import Plane, fit_plane
 from .skull import strip_skull
 from .skull_histogram import SkullHistogram
-from .stripped import signal_mask, stripped_brain
+from .stripped import data_mask, stripped_brain
 
 _REFERENCE_ORDER = ("t1c", "flair", "t2", "t1")
 _PLANE_SPACING_MM = 3.0
@@ -39,6 +43,8 @@ class Study:
         The brain mask, on the reference's grid cropped to it.
     brain_origin
         Where the mask came from, in words.
+    weights
+        A folder of retrained networks to use instead of the shipped ones.
     """
 
     scans: Mapping[str, Image]
@@ -47,6 +53,7 @@ class Study:
     brain_origin: str
     skull_histogram: SkullHistogram | None = None
     warnings: tuple[str, ...] = ()
+    weights: Path | None = None
     _aligned: dict[str, Image] = field(default_factory=dict, init=False, repr=False)
     _tissue: dict[str, Image] = field(default_factory=dict, init=False, repr=False)
 
@@ -65,7 +72,7 @@ class Study:
         """The part of the brain for which the sequence has data."""
         if sequence not in self._tissue:
             grid = self.brain.grid
-            self._tissue[sequence] = Image(self.brain.voxels & _data_mask(self.scans[sequence]).mask_on(grid), grid)
+            self._tissue[sequence] = Image(self.brain.voxels & data_mask(self.scans[sequence]).mask_on(grid), grid)
         return self._tissue[sequence]
 
     @cached_property
@@ -85,12 +92,21 @@ class Study:
         return self.plane.grid_around(self.brain_outline, spacing_mm, margin_mm=2 * spacing_mm)
 
 
-def prepare(scans: Mapping[str, Image], brain_mask: Image | None = None, reference: str | None = None) -> Study:
+def prepare(
+    scans: Mapping[str, Image],
+    *,
+    brain_mask: Image | None = None,
+    brain_extraction: str = BRAIN_EXTRACTIONS[0],
+    reference: str | None = None,
+    weights: Path | None = None,
+) -> Study:
     """Check the scans, find the brain and choose the reference. Scans are aligned by their patient coordinates."""
     if not scans or not scans.keys() <= SEQUENCES.keys():
         raise InputError(f"Give one or more scans, named {', '.join(SEQUENCES)}.")
     if reference is not None and reference not in scans:
         raise InputError(f"The reference must be one of the given sequences ({', '.join(scans)}), not {reference}.")
+    if brain_extraction not in BRAIN_EXTRACTIONS:
+        raise InputError(f"Unknown brain extraction {brain_extraction}. Choose from {', '.join(BRAIN_EXTRACTIONS)}.")
     checked = map_values(cleaned, scans)
     scans = {name: scan for name, (scan, _) in checked.items()}
     warnings = [
@@ -98,7 +114,7 @@ def prepare(scans: Mapping[str, Image], brain_mask: Image | None = None, referen
         for name, (_, count) in checked.items()
         if count
     ]
-    brain, origin, histogram = _find_brain(scans, brain_mask)
+    brain, origin, histogram = _find_brain(scans, brain_mask, brain_extraction, Network.find("brain", weights))
     coverage = _coverage(scans, brain)
     reference = reference or _choose_reference(scans, coverage)
     grid = scans[reference].grid
@@ -114,20 +130,25 @@ def prepare(scans: Mapping[str, Image], brain_mask: Image | None = None, referen
         warnings.append(f"The brain mask holds {volume_ml:,.0f} mL, unlike a whole adult brain. Check it.")
     if not scans[reference].grid.oriented:
         warnings.append(f"{SEQUENCES[reference]} does not record its orientation, so left and right are unknown.")
-    return Study(scans, reference, brain, origin, histogram, tuple(warnings))
+    return Study(scans, reference, brain, origin, histogram, tuple(warnings), weights)
 
 
-def _find_brain(scans: Mapping[str, Image], given: Image | None) -> tuple[Image, str, SkullHistogram | None]:
+def _find_brain(
+    scans: Mapping[str, Image], given: Image | None, extraction: str, network: Network
+) -> tuple[Image, str, SkullHistogram | None]:
     histogram = None
-    stripped = (stripped_brain(scans[name]) for name in _REFERENCE_ORDER if name in scans)
+    # The widest first, so that a slab does not pass for the whole brain.
+    stripped = map(stripped_brain, sorted(scans.values(), key=lambda scan: -data_mask(scan).volume_ml))
     if given is not None:
         # Half the largest value suits probability maps; any positive value suits label maps.
         level = 0.5 if np.nanmax(given.voxels) <= 1 else 0
         brain, origin = Image(given.voxels > level, given.grid, given.source).trimmed(), "given by the user"
     elif found := next(filter(None, stripped), None):
         brain, origin = found, "the scans were already stripped"
+    elif extraction == "histogram":
+        (brain, histogram), origin = strip_skull(scans), "extracted by histogram thresholds"
     else:
-        (brain, histogram), origin = strip_skull(scans), "thresholds and morphology"
+        brain, origin = extract_brain(scans, network), "extracted by the network"
     if brain.volume_ml < _LEAST_BRAIN_ML:
         raise InputError(f"{brain.source}: no brain found in it. Check the image and its voxel spacing.")
     return brain, origin, histogram
@@ -137,7 +158,7 @@ def _coverage(scans: Mapping[str, Image], brain: Image) -> dict[str, float]:
     """The share of the brain that each scan shows."""
     grid = Grid.around(brain.grid.corners, 4)
     inside = brain.mask_on(grid)
-    coverage = {name: float(_data_mask(scan).on(grid, nearest=True)[inside].mean()) for name, scan in scans.items()}
+    coverage = {name: float(data_mask(scan).on(grid, nearest=True)[inside].mean()) for name, scan in scans.items()}
     for name, share in coverage.items():
         if share < _LEAST_COVERAGE:
             raise InputError(
@@ -151,8 +172,3 @@ def _choose_reference(scans: Mapping[str, Image], coverage: Mapping[str, float])
     enough = min(_FULL_COVERAGE, max(coverage.values()))
     coarsest = {name: scan.grid.spacing_mm.max() for name, scan in scans.items() if coverage[name] >= enough}
     return next(name for name in _REFERENCE_ORDER if coarsest.get(name, np.inf) <= 1.01 * min(coarsest.values()))
-
-
-def _data_mask(scan: Image) -> Image:
-    signal: Mask | None = signal_mask(scan)
-    return Image(np.ones(scan.grid.shape, bool) if signal is None else signal, scan.grid)

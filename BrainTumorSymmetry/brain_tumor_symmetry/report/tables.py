@@ -55,7 +55,6 @@ def volumes_csv(report: Report) -> str:
     table.writerow(["kind", "name", "volume_ml", "low_ml", "high_ml", "side", "r_mm", "a_mm", "s_mm"])
     for row in rows(report):
         volume = NOT_MEASURABLE if row.volume_ml is None else row.volume_ml
-        table.writerow(
-            [row.kind, row.name, volume, *(row.range_ml or [""] * 2), row.side, *(row.centroid_ras_mm or [""] * 3)]
-        )
+        bounds, centroid = row.range_ml or ("", ""), row.centroid_ras_mm or ("", "", "")
+        table.writerow([row.kind, row.name, volume, *bounds, row.side, *centroid])
     return text.getvalue()

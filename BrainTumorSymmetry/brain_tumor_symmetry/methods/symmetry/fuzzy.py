@@ -17,7 +17,8 @@ def fuzzy_c_means(values: Array, clusters: int, fuzziness: float) -> Array:
     """The clusters' centers, ascending. A histogram stands in for the voxels, which changes only the time."""
     counts, edges = np.histogram(values.astype(float), _BINS)
     levels = (edges[:-1] + edges[1:]) / 2
-    centers = np.linspace(*np.interp([0.05, 0.95], counts.cumsum() / max(values.size, 1), levels), clusters)
+    low, high = np.interp([0.05, 0.95], counts.cumsum() / max(values.size, 1), levels)
+    centers = np.linspace(low, high, clusters)
     for _ in range(_MAX_ROUNDS):
         weights = memberships(levels, centers, fuzziness) ** fuzziness * counts + 1e-300
         previous, centers = centers, weights @ levels / weights.sum(axis=1)

@@ -28,4 +28,4 @@ class SymmetryParameters(Parameters):
         0.4, 0, 1, "", "decide", "Edge of the active core, from the cluster below it (0) to its own center (1)"
     )
     closing_mm: float = parameter(12.0, 0, 24, "mm", "decide", "Radius of the closing that finds necrosis")
-    min_lesion_ml: float = parameter(1.0, 0, 20, "mL", "decide", "Smaller candidates are listed but left out")
+    min_lesion_ml: float = parameter(1.0, 0, 100, "mL", "decide", "Smaller candidates are listed but left out")

@@ -1,0 +1,14 @@
+from dataclasses import dataclass
+
+from ..parameters import Parameters, parameter
+
+
+@dataclass(frozen=True)
+class NetworkParameters(Parameters):
+    whole_threshold: float = parameter(0.5, 0.05, 0.95, "", "decide", "Probability at the edge of the whole tumor")
+    core_threshold: float = parameter(0.5, 0.05, 0.95, "", "decide", "Probability at the edge of the core")
+    enhancing_threshold: float = parameter(0.5, 0.05, 0.95, "", "decide", "Probability at the edge of enhancing tumor")
+    min_confidence: float = parameter(
+        0.9, 0, 1, "", "decide", "Candidates that never reach this probability are listed but left out"
+    )
+    min_lesion_ml: float = parameter(0.03, 0, 100, "mL", "decide", "Smaller candidates are listed but left out")

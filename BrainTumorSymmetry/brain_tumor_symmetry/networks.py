@@ -1,0 +1,62 @@
+"""Running the trained networks on ONNX Runtime."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from scipy import special
+
+from .errors import InputError
+from .grid import Array
+
+SHIPPED = Path(__file__).with_name("weights")
+_SIZE_STEP = 8
+
+
+@dataclass(frozen=True)
+class Network:
+    file: Path
+
+    @classmethod
+    def find(cls, name: Literal["tumor", "brain"], folder: Path | None) -> "Network":
+        """From a folder that training wrote, or the shipped one. A folder need not have its own brain network."""
+        if folder is not None and not (folder / "tumor.onnx").is_file():
+            raise InputError(f"{folder}: is not a folder with tumor.onnx in it.")
+        own = folder / f"{name}.onnx" if folder else None
+        return cls(own if own and own.is_file() else SHIPPED / f"{name}.onnx")
+
+    @property
+    def checksum(self) -> str:
+        return hashlib.sha256(self.file.read_bytes()).hexdigest()[:16]
+
+    def run(self, inputs: list[Array]) -> tuple[list[Array], dict[str, Any]]:
+        """Probabilities for each input of (channels, slices, rows, columns), and what training stored in the file."""
+        session = self._session(channels=len(inputs[0]))
+        outputs = []
+        for channels in inputs:
+            extra = [-size % _SIZE_STEP for size in channels.shape[1:]]
+            padded = np.pad(channels.astype(np.float32), [(0, 0), *((more // 2, more - more // 2) for more in extra)])
+            (logits,) = session.run(None, {"scans": padded[None]})
+            box = (slice(more // 2, more // 2 + size) for more, size in zip(extra, channels.shape[1:], strict=True))
+            outputs.append(special.expit(logits[0, :, *box]))
+        return outputs, {key: json.loads(text) for key, text in session.get_modelmeta().custom_metadata_map.items()}
+
+    def _session(self, channels: int) -> Any:
+        # Nothing may leave the machine, and ONNX Runtime reports usage unless it is told not to before it loads.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            session = onnxruntime.InferenceSession(self.file.read_bytes(), options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no base of their own.
+            raise InputError(f"{self.file}: is damaged or not an ONNX network.") from error
+        if [(one.name, one.shape[1:2]) for one in session.get_inputs()] != [("scans", [channels])]:
+            raise InputError(f"{self.file}: is not the {self.file.stem} network that this program's training writes.")
+        return session
