@@ -1,0 +1,1 @@
+"""Rebuilds the networks that ship in the package. PyTorch is imported nowhere else."""

@@ -1,0 +1,76 @@
+"""A small residual U-Net without normalization layers, so that a crop and a whole brain are treated alike."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate, leaky_relu, linear
+
+_SLOPE = 0.05
+
+
+class Pointwise(nn.Conv3d):
+    def forward(self, features: Tensor) -> Tensor:
+        """As a matrix product while training: on one thread, PyTorch's own kernel undoes the channels-last layout."""
+        if self.training:
+            return linear(features.movedim(1, -1), self.weight.flatten(1), self.bias).movedim(-1, 1)
+        return super().forward(features)
+
+
+def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1, gain: float = 1) -> nn.Conv3d:
+    layer = (Pointwise if size == 1 else nn.Conv3d)(inputs, outputs, size, stride, padding=(size - 1) // 2)
+    nn.init.normal_(layer.weight, std=gain * (2 / (inputs * size**3)) ** 0.5)
+    nn.init.zeros_(layer.get_parameter("bias"))
+    return layer
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.convolution = _convolution(width, width, gain=0.4)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.convolution(leaky_relu(features, _SLOPE))
+
+
+class UNet(nn.Module):
+    """Logits for each voxel. Every side of the input must be a multiple of 2 ** (levels - 1).
+
+    Nearly all weights sit on the coarse levels, where they cost little time.
+    """
+
+    def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self.stem = _convolution(inputs, widths[0])
+        self.down = nn.ModuleList(
+            nn.Sequential(
+                nn.LeakyReLU(_SLOPE),
+                _convolution(fine, coarse, size=2, stride=2),
+                *(Residual(coarse) for _ in range(2 if level < 2 else 3)),
+            )
+            for level, (fine, coarse) in enumerate(pairwise(widths))
+        )
+        self.narrow = nn.ModuleList(_convolution(coarse, fine, size=1, gain=0.5) for fine, coarse in pairwise(widths))
+        self.up = nn.ModuleList(Residual(width) for width in widths[:-1])
+        self.head = _convolution(widths[0], outputs, size=1, gain=0.1)
+        nn.init.constant_(self.head.get_parameter("bias"), -2)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        skips = [self.stem(inputs)]
+        for down in self.down:
+            skips.append(down(skips[-1]))
+        features = skips.pop()
+        for level in reversed(range(len(skips))):
+            narrowed = self.narrow[level](leaky_relu(features, _SLOPE))
+            features = self.up[level](skips[level] + interpolate(narrowed, scale_factor=2.0))
+        return self.head(leaky_relu(features, _SLOPE))
+
+
+def segmentation_loss(logits: Tensor, targets: Tensor, shown: Tensor) -> Tensor:
+    """Cross entropy plus a Dice loss for each sample, by which a small tumor weighs as much as a large one."""
+    voxels = (2, 3, 4)
+    probabilities = torch.sigmoid(logits)
+    mismatch = (probabilities - targets).square().sum(voxels)
+    dice = mismatch / (probabilities.square().sum(voxels) + targets.square().sum(voxels) + 30)
+    entropy = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(voxels)
+    return ((dice + 4 * entropy) * shown).mean()
