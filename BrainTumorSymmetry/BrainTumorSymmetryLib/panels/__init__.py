@@ -1,0 +1,1 @@
+"""Qt widgets. No image processing."""

@@ -1,0 +1,22 @@
+"""Installing, on first use and with consent, the packages that Slicer does not bundle."""
+
+import importlib.metadata
+import tempfile
+from pathlib import Path
+
+import slicer.packaging
+
+_REQUIREMENTS = Path(__file__).parents[2] / "Resources" / "requirements.txt"
+
+
+def ensureRequirements() -> None:
+    """Raises RuntimeError if the user declines."""
+    requirements = slicer.packaging.load_requirements(_REQUIREMENTS)
+    if slicer.packaging.pip_check(requirements):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        # Pin all that is installed, so that pip replaces nothing that Slicer or another extension relies on.
+        constraints = Path(folder, "constraints.txt")
+        installed = {package.name: package.version for package in importlib.metadata.distributions()}
+        constraints.write_text("".join(f"{name}=={version}\n" for name, version in installed.items()), "utf-8")
+        slicer.packaging.pip_ensure(requirements, constraints=constraints, requester="BrainTumorSymmetry")
