@@ -1,0 +1,112 @@
+"""Score a method on a folder of labeled cases. A case that fails scores 0 and stays in the mean."""
+
+import argparse
+import itertools
+import traceback
+from pathlib import Path
+
+import numpy as np
+
+from brain_tumor_symmetry.evaluation.distance import MISS_MM
+from brain_tumor_symmetry.evaluation.scores import compare
+from brain_tumor_symmetry.io.folders import find_labeled_cases
+from brain_tumor_symmetry.io.label_files import read_labels
+from brain_tumor_symmetry.labels import NESTED_REGIONS, REGIONS, Shows
+from brain_tumor_symmetry.methods import DEFAULT_METHOD, METHODS
+from brain_tumor_symmetry.pipeline import measure_labels, segment_scans
+from brain_tumor_symmetry.prepare import BRAIN_EXTRACTIONS
+from brain_tumor_symmetry.sequences import SEQUENCES
+
+from .common import print_row, read_scans
+
+FAILED = {"Dice": 0.0, "Lesion-wise Dice": 0.0, "HD95 (mm)": MISS_MM, "Slice accuracy": 0.0, "Volume error": 1.0}
+
+
+def vote_accuracy(slices, truth, brain):
+    """On the reference's slices, each judged by the vote of the upright slice through its part of the brain."""
+    grid, axis = truth.image.grid, truth.image.grid.slice_axis
+    first, step = np.array(slices["first_ras_mm"]), np.array(slices["step_ras_mm"])
+    middles = np.tile(grid.to_index(brain.points().mean(axis=0)), (grid.shape[axis], 1))
+    middles[:, axis] = np.arange(grid.shape[axis])
+    numbers = np.rint((grid.to_world(middles) - first) @ step / (step @ step))
+    has_tumor = truth.mask("whole_tumor").any(axis=tuple({0, 1, 2} - {axis}))
+    return float(np.mean(np.isin(numbers, np.flatnonzero(slices["flagged"])) == has_tumor))
+
+
+def figures_of(result, truth):
+    """A number for each (measure, region) that applies."""
+    figures = {("Flagged for review", "whole_tumor"): float(bool(result.report.review_flags))}
+    for name, scores in compare(result.labels, truth).items():
+        if scores:
+            error = float(scores.volume_ml > 0) if scores.volume_error is None else abs(scores.volume_error)
+            values = scores.voxels.dice, scores.lesionwise_dice, scores.hd95_mm, scores.slices.accuracy, error
+            figures |= {(measure, name): value for measure, value in zip(FAILED, values, strict=True)}
+    true_ml = measure_labels(truth).report.volumes_ml
+    for name, (low, high) in result.report.ranges_ml.items():
+        if true_ml[name] is not None:
+            figures["Range holds the expert's volume", name] = float(low <= true_ml[name] <= high)
+            figures["Range width / volume", name] = (high - low) / max(true_ml[name], 1)
+    if slices := result.report.method_details.get("slices"):
+        figures["Slice accuracy of the vote", "whole_tumor"] = vote_accuracy(slices, truth, result.study.brain)
+    return figures
+
+
+def score(folder, label_file, sequences, **options):
+    truth = read_labels(label_file).labels
+    try:
+        scans = {name: scan for name, scan in read_scans(folder).items() if name in sequences}
+        return figures_of(segment_scans(scans, **options), truth)
+    except Exception:
+        traceback.print_exc()
+        shown = [name for name in NESTED_REGIONS if Shows.from_sequences(sequences).measures(name)]
+        return {(measure, name): FAILED[measure] for measure in FAILED for name in shown if truth.shows.measures(name)}
+
+
+def summarized(cases, measure, region, summary=np.mean):
+    values = [case[measure, region] for case in cases if (measure, region) in case]
+    return float(summary(values)) if values else None
+
+
+def print_summary(cases):
+    print_row("Measure", *REGIONS)
+    for measure in dict.fromkeys(measure for case in cases for measure, _ in case):
+        summaries = [np.median] if measure in ("Volume error", "Range width / volume") else [np.mean]
+        for summary in [*summaries, np.min] if measure == "Dice" else summaries:
+            print_row(
+                f"{measure}, {summary.__name__}", *(summarized(cases, measure, name, summary) for name in REGIONS)
+            )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, help='a folder of case folders, each with scans and a "seg" file')
+    parser.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD)
+    parser.add_argument("--sequences", nargs="+", choices=SEQUENCES, default=list(SEQUENCES))
+    parser.add_argument("--brain-extraction", choices=BRAIN_EXTRACTIONS, default=BRAIN_EXTRACTIONS[0])
+    parser.add_argument("--weights", type=Path)
+    parser.add_argument("--subsets", action="store_true", help="one row for each subset of the sequences")
+    parser.add_argument("--each", nargs="+", metavar="NAME=VALUE", help="one row for each of these settings")
+    given = parser.parse_args()
+    labeled = find_labeled_cases(given.root)
+    options = {"method": given.method, "brain_extraction": given.brain_extraction, "weights": given.weights}
+
+    rows = {setting: (given.sequences, dict([setting.split("=")])) for setting in given.each or []}
+    for size in range(len(given.sequences), 0, -1) if given.subsets else []:
+        rows |= {" + ".join(subset): (subset, {}) for subset in itertools.combinations(given.sequences, size)}
+    print_row("Dice", *NESTED_REGIONS, "slice accuracy")
+    columns = [*(("Dice", name) for name in NESTED_REGIONS), ("Slice accuracy", "whole_tumor")]
+    for title, (sequences, settings) in rows.items():
+        cases = [score(*case, sequences, settings=settings, **options) for case in labeled.items()]
+        print_row(title, *(summarized(cases, *column) for column in columns))
+    if not rows:
+        cases = []
+        for folder, label_file in labeled.items():
+            cases.append(score(folder, label_file, given.sequences, **options))
+            flagged = cases[-1].get(("Flagged for review", "whole_tumor"))
+            print_row(folder.name + " (flagged)" * bool(flagged), *(cases[-1].get(column) for column in columns))
+        print()
+        print_summary(cases)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""List what is found in unlabeled heads, and compare their brain masks with another tool's."""
+
+import argparse
+from pathlib import Path
+
+from brain_tumor_symmetry.io.images import read_image
+from brain_tumor_symmetry.pipeline import segment_scans
+from brain_tumor_symmetry.prepare import BRAIN_EXTRACTIONS
+from brain_tumor_symmetry.prepare.study import prepare
+from variations import dice
+
+from .common import print_row, read_scans
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+", help="each with scans, and maybe a mask.nii.gz")
+    print_row("Head", "lesions (mL)", *(f"brain Dice, {name}" for name in BRAIN_EXTRACTIONS))
+    for folder in parser.parse_args().folders:
+        scans, agreement = read_scans(folder), []
+        if (folder / "mask.nii.gz").exists():
+            mask = read_image(folder / "mask.nii.gz")
+            brains = [prepare(scans, brain_extraction=name).brain for name in BRAIN_EXTRACTIONS]
+            agreement = [dice(brain.mask_on(mask.grid), mask.voxels > 0) for brain in brains]
+        print_row(folder.name, [round(one.volume_ml, 2) for one in segment_scans(scans).report.lesions], *agreement)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from brain_tumor_symmetry.io.folders import find_scans
+from brain_tumor_symmetry.io.images import read_image
+from brain_tumor_symmetry.io.label_files import read_labels
+from brain_tumor_symmetry.io.nifti import write_nifti
+from brain_tumor_symmetry.phantom.head import synthetic_head
+
+SAMPLES = Path(__file__).parents[2] / "shared" / "data" / "samples"
+
+
+@pytest.fixture(scope="session")
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the real sample scans are not beside the repository")
+    return SAMPLES
+
+
+@pytest.fixture(scope="session")
+def glioma(samples):
+    """A real enhancing glioma in the left hemisphere: its scans and the expert's labels."""
+    folder = samples / "BraTS2021_00003"
+    scans = {name: read_image(path) for name, path in find_scans(folder, {}).items()}
+    return scans, read_labels(folder / "seg.nii.gz").labels
+
+
+@pytest.fixture(scope="session")
+def head():
+    """A synthetic head with a tumor in the left hemisphere: its scans and true labels."""
+    return synthetic_head(spacing_mm=2)
+
+
+@pytest.fixture(scope="session")
+def head_folder(head, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("head")
+    for name, scan in head[0].items():
+        write_nifti(scan, folder / f"{name}.nii.gz")
+    return folder

@@ -1,0 +1,99 @@
+import itertools
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from brain_tumor_symmetry import InputError
+from brain_tumor_symmetry.grid import Grid
+from brain_tumor_symmetry.image import Image
+from brain_tumor_symmetry.labels import Shows
+from brain_tumor_symmetry.methods.network.doubt import doubtful_volumes, volume_ranges
+from brain_tumor_symmetry.methods.network.encoding import with_mirror
+from brain_tumor_symmetry.methods.network.parameters import NetworkParameters
+from brain_tumor_symmetry.methods.network.sharpen import sharpened
+from brain_tumor_symmetry.methods.network.steps import NetworkEvidence, decide
+from brain_tumor_symmetry.networks import SHIPPED
+from brain_tumor_symmetry.pipeline import segment_scans
+from brain_tumor_symmetry.sequences import SEQUENCES
+from variations import ball, dice, with_nodules
+
+GRID = Grid((40, 40, 40), np.eye(4))
+SUBSETS = [subset for size in range(1, 5) for subset in itertools.combinations(SEQUENCES, size)]
+
+
+@pytest.mark.parametrize("subset", SUBSETS, ids="+".join)
+def test_every_subset_finds_the_tumor_and_reports_only_what_it_shows(head, subset):
+    report = segment_scans({name: head[0][name] for name in subset}).report
+    fluid, contrast = bool({"t2", "flair"} & set(subset)), "t1c" in subset
+    measurable = {"whole_tumor": fluid, "edema": fluid and contrast}
+    expected = {name for name in report.volumes_ml if measurable.get(name, contrast)}
+    assert {name for name, volume in report.volumes_ml.items() if volume is not None} == expected
+    assert report.ranges_ml.keys() == expected
+    assert all(low <= report.volumes_ml[name] <= high for name, (low, high) in report.ranges_ml.items())
+    assert report.lesions[0].side == "left"
+    assert fluid or "Without FLAIR or T2" in report.review_flags[0]
+
+
+def test_a_small_second_lesion_is_kept_beside_a_large_one(glioma):
+    first = segment_scans(glioma[0])
+    nodule = ball(glioma[1].image.grid, first.study.plane.mirror(np.array(first.report.lesions[0].centroid_ras_mm)), 4)
+    result = segment_scans(with_nodules(glioma[0], nodule, {"t1": 0.9, "t1c": 2, "t2": 1.3, "flair": 1.4}))
+    assert dice(result.labels.mask("enhancing") & ~first.labels.mask("whole_tumor"), nodule) > 0.5
+
+
+def evidence(*lesions):
+    probabilities = np.zeros((3, *GRID.shape), np.float32)
+    for center, radius, probability in lesions:
+        probabilities[0][ball(GRID, center, radius)] = probability
+    doubt = doubtful_volumes(probabilities, GRID.voxel_ml)
+    return NetworkEvidence(GRID, probabilities, GRID, probabilities, Shows(True, True), doubt, {}, "")
+
+
+def test_a_doubtful_candidate_is_left_out_flagged_and_can_be_accepted():
+    both = evidence(((10, 10, 10), 8, 1), ((30, 30, 30), 6, 0.6))
+    outline = decide(both, NetworkParameters())
+    assert outline.dropped["doubtful"].volume_ml == pytest.approx(0.9, abs=0.05)
+    assert "left out" in outline.review_flags[-1]
+    accepted = decide(both, NetworkParameters(min_confidence=0.5)).labels.image.volume_ml
+    assert accepted == pytest.approx(outline.labels.image.volume_ml + outline.dropped["doubtful"].volume_ml)
+
+
+def test_a_sure_lesion_has_no_flag_and_a_vague_one_has():
+    assert decide(evidence(((20, 20, 20), 12, 1)), NetworkParameters()).review_flags == ()
+    vague = evidence(((20, 20, 20), 15, 0.6), ((20, 20, 20), 8, 1))
+    assert "uncertain" in decide(vague, NetworkParameters()).review_flags[0]
+
+
+def test_a_range_is_the_volume_give_or_take_and_never_negative():
+    ranges = volume_ranges({"a": 10, "b": 1, "c": None}, {"a": 2, "b": 2, "c": 2}, {"a": 1.5, "b": 1.5, "c": 1})
+    assert ranges == {"a": (7, 13), "b": (0, 4)}
+
+
+def test_sharpening_recovers_a_ring_thinner_than_the_networks_voxels():
+    ring = Image(ball(GRID, (20, 20, 20), 12) & ~ball(GRID, (20, 20, 20), 10.5), GRID)
+    coarse = Image(ring.averaged_on(grid := Grid.around(GRID.corners, 2)), grid)
+    fine = sharpened(coarse, replace(ring, voxels=5 * ring.voxels.astype(np.float32)))
+    assert dice(coarse.on(GRID) > 0.5, ring.voxels) < 0.8
+    assert dice(fine > 0.5, ring.voxels) > 0.95
+
+
+def test_the_mirror_channels_are_differences_between_the_hemispheres():
+    assert with_mirror(np.array([[[[5, 1, 2]]]])).ravel().tolist() == [5, 1, 2, 3, 0, -3]
+
+
+def test_damaged_or_swapped_weights_are_named(head, tmp_path):
+    for content in (b"not a network", (SHIPPED / "brain.onnx").read_bytes()):
+        (tmp_path / "tumor.onnx").write_bytes(content)
+        with pytest.raises(InputError, match=r"tumor\.onnx: is"):
+            segment_scans({"flair": head[0]["flair"]}, weights=tmp_path)
+
+
+def test_the_runtimes_usage_reports_are_off(head):
+    segment_scans({"flair": head[0]["flair"]})
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_the_weights_stay_small():
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.glob("*.onnx")) <= 15e6
