@@ -77,10 +77,10 @@ def fit(recipe: Recipe, cases: Sequence[Case], checkpoint: Path, seed: int, devi
 
 
 def _descend(
-    model: nn.Module, optimizers: Sequence[torch.optim.Optimizer], inputs: Tensor, targets: Tensor, shown: Tensor
+    model: nn.Module, optimizers: Sequence[torch.optim.Optimizer], inputs: Tensor, targets: Tensor, weights: Tensor
 ) -> float:
     model.zero_grad()
-    loss = segmentation_loss(model(inputs.contiguous(memory_format=torch.channels_last_3d)), targets, shown)
+    loss = segmentation_loss(model(inputs.contiguous(memory_format=torch.channels_last_3d)), targets, weights)
     loss.backward()  # type: ignore[no-untyped-call]
     nn.utils.clip_grad_norm_(model.parameters(), 1, error_if_nonfinite=True)
     for optimizer in optimizers:

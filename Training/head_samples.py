@@ -35,7 +35,7 @@ def head_sample(rng: Generator, cases: Sequence[Case]) -> tuple[Array, Array, Ar
     if rng.random() < 0.95:
         signal += (1 - brain) * _surroundings(rng, positions, channels[DEPTH], rng.uniform(*_FLUID[sequence]))
     signal, seen = _scanned(rng, signal, positions)
-    return encode(signal * seen), (brain * seen)[None], np.ones(1, np.float32)
+    return encode(signal * seen), (brain * seen)[None], np.ones((1, 1, 1, 1), np.float32)
 
 
 def _surroundings(rng: Generator, positions: Array, depth_mm: Array, fluid: float) -> Array:

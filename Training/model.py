@@ -62,15 +62,22 @@ class UNet(nn.Module):
         features = skips.pop()
         for level in reversed(range(len(skips))):
             narrowed = self.narrow[level](leaky_relu(features, _SLOPE))
-            features = self.up[level](skips[level] + interpolate(narrowed, scale_factor=2.0))
+            features = self.up[level](self._joined(skips[level], narrowed))
         return self.head(leaky_relu(features, _SLOPE))
 
+    def _joined(self, fine: Tensor, coarse: Tensor) -> Tensor:
+        """The sum, with each coarse voxel repeated eight times. ONNX Runtime repeats fast only in two dimensions."""
+        if self.training:
+            return fine + interpolate(coarse, scale_factor=2.0)
+        planes = interpolate(coarse.flatten(0, 1), scale_factor=2.0)
+        return (fine.reshape(*planes.shape[:2], 2, *planes.shape[2:]) + planes[:, :, None]).reshape(fine.shape)
 
-def segmentation_loss(logits: Tensor, targets: Tensor, shown: Tensor) -> Tensor:
-    """Cross entropy plus a Dice loss for each sample, by which a small tumor weighs as much as a large one."""
+
+def segmentation_loss(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    """Weighted cross entropy plus a Dice loss for each sample, by which a small tumor weighs as much as a large one."""
     voxels = (2, 3, 4)
     probabilities = torch.sigmoid(logits)
     mismatch = (probabilities - targets).square().sum(voxels)
     dice = mismatch / (probabilities.square().sum(voxels) + targets.square().sum(voxels) + 30)
-    entropy = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(voxels)
-    return ((dice + 4 * entropy) * shown).mean()
+    entropy = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    return (dice * (weights.amax(voxels) > 0) + 4 * (entropy * weights).mean(voxels)).mean()

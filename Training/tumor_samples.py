@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from brain_tumor_symmetry.grid import Array
+from brain_tumor_symmetry import morphology
+from brain_tumor_symmetry.grid import Array, Mask
 from brain_tumor_symmetry.methods.network.encoding import SPACING_MM, encode, with_mirror
 
 from . import scanner
@@ -15,12 +16,14 @@ from .lesions import insert_nodule, paste_tumor
 
 _SIZE = 40
 _T1C = 1
+# A nodule of a dozen voxels would otherwise count for nothing in the loss.
+_NODULE_WEIGHT = 15
 # T1, T1C, T2 and FLAIR. What is left of the probability goes to all fifteen subsets alike.
 _COMMON_SUBSETS = {(1, 1, 1, 1): 0.38, (0, 1, 0, 1): 0.12, (0, 0, 0, 1): 0.08, (1, 1, 0, 1): 0.07}
 
 
 def tumor_sample(rng: Generator, cases: Sequence[Case]) -> tuple[Array, Array, Array]:
-    """A cube of network input, its three target regions, and which of those its sequences can show."""
+    """A cube of network input, its three target regions, and their weights: 0 for what its sequences cannot show."""
     case = cases[int(rng.integers(len(cases)))]
     side = _hemisphere_to_double(rng, case)
     to_case = rotation(rng, (2, 2, 12)) @ np.diag(np.exp(rng.normal(0, 0.09) + rng.normal(0, 0.05, 3)))
@@ -37,12 +40,13 @@ def tumor_sample(rng: Generator, cases: Sequence[Case]) -> tuple[Array, Array, A
     if side:
         source[2] = side * np.abs(source[2])
     channels = case.at(source)
-    _insert_lesions(rng, channels, positions, cube, cases, rate=0.08 if on_tumor else 0.25)
+    nodules = _insert_lesions(rng, channels, positions, cube, cases, rate=0.08 if on_tumor else 0.25)
 
     used = _subset(rng, ~np.isnan(case.black))
     inputs = with_mirror(_scanned(rng, channels, positions, np.nan_to_num(case.black), used))
     targets = channels[LABELS] * (inputs[IMAGES] != 0).any(axis=0)
-    return inputs[..., cube], targets[..., cube], np.array([1, used[_T1C], used[_T1C]], np.float32)
+    weights = column([1, used[_T1C], used[_T1C]]) * (1 + _NODULE_WEIGHT * used[_T1C] * nodules)
+    return inputs[..., cube], targets[..., cube], weights[..., cube]
 
 
 def _hemisphere_to_double(rng: Generator, case: Case) -> int:
@@ -57,17 +61,22 @@ def _hemisphere_to_double(rng: Generator, case: Case) -> int:
 
 def _insert_lesions(
     rng: Generator, channels: Array, positions: Array, cube: slice, cases: Sequence[Case], rate: float
-) -> None:
+) -> Mask:
+    """Returns the surroundings of the nodules among them."""
+    nodules = np.zeros(channels.shape[1:], bool)
     sites = positions[..., cube][:, channels[DEPTH][..., cube] > 4].T
     if not len(sites):
-        return
+        return nodules
     if rng.random() < rate:
         donor, site = cases[int(rng.integers(len(cases)))], sites[rng.integers(len(sites))]
         if len(donor.tumor):
             paste_tumor(rng, channels, positions - column(site * [1, 1, rng.random() < 0.7]), donor)
-    if rng.random() < rate:
-        for site in sites[rng.integers(len(sites), size=rng.integers(1, 5))]:
+    if rng.random() < 2.5 * rate:
+        before = channels[LABELS][-1].copy()
+        for site in sites[rng.integers(len(sites), size=rng.integers(1, 7))]:
             insert_nodule(rng, channels, positions - column(site))
+        nodules = channels[LABELS][-1] > before + 0.3
+    return morphology.dilate(nodules, 1)
 
 
 def _subset(rng: Generator, available: Array) -> Array:

@@ -98,3 +98,8 @@ def test_any_slider_position_gives_valid_labels_without_analyzing_again(head, me
         for value in (declared.low, declared.high) if declared.stage == "decide" else ():
             labels = chosen.decide(evidence, chosen.parameters.from_settings({name: value})).labels
             assert set(np.unique(labels.image.voxels)) <= {0, 1, 2, 3}
+
+
+def test_a_tumor_that_the_scan_cuts_off_is_reported_as_such(head, method):
+    report = segment_scans({"flair": head[0]["flair"].crop(np.s_[0:62, 0:114, 0:95])}, method=method).report
+    assert "edge of the scan" in report.warnings[-1]

@@ -52,9 +52,9 @@ def evidence(*lesions):
 
 
 def test_a_doubtful_candidate_is_left_out_flagged_and_can_be_accepted():
-    both = evidence(((10, 10, 10), 8, 1), ((30, 30, 30), 6, 0.6))
+    both = evidence(((10, 10, 10), 8, 1), ((30, 30, 30), 7, 0.6))
     outline = decide(both, NetworkParameters())
-    assert outline.dropped["doubtful"].volume_ml == pytest.approx(0.9, abs=0.05)
+    assert outline.dropped["doubtful"].volume_ml == pytest.approx(1.4, abs=0.05)
     assert "left out" in outline.review_flags[-1]
     accepted = decide(both, NetworkParameters(min_confidence=0.5)).labels.image.volume_ml
     assert accepted == pytest.approx(outline.labels.image.volume_ml + outline.dropped["doubtful"].volume_ml)

@@ -118,3 +118,16 @@ def test_a_real_head_has_the_same_brain_on_each_sequence(samples):
     t1, *others = (prepare({name: read_image(folder / f"{name}.nii.gz")}).brain for name in ("t1", "t2", "flair"))
     assert 1200 < t1.volume_ml < 1800
     assert min(dice(other.mask_on(t1.grid), t1.voxels) for other in others) > 0.93
+
+
+def test_a_voxel_spacing_that_no_head_has_is_refused(stripped):
+    flair = moved(stripped["flair"], np.diag([2, 2, 2, 1]))
+    with pytest.raises(InputError, match="voxel spacing"):
+        prepare({"flair": flair}, brain_mask=replace(flair, voxels=flair.voxels > 0))
+
+
+def test_one_wild_voxel_does_not_move_the_scale(stripped):
+    flair = stripped["flair"]
+    wild = replace(flair, voxels=np.where(ball(flair.grid, (0, 0, 20), 2), 1e30, flair.voxels))
+    clean, odd = (prepare({"flair": scan}).aligned("flair").voxels for scan in (flair, wild))
+    assert np.abs(clean - odd).mean() < 0.001

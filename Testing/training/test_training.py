@@ -37,11 +37,11 @@ def cases(folder, tmp_path_factory):
 
 def test_samples_have_nested_targets_and_no_core_without_t1c(cases):
     samples = [RECIPES["tumor"].sample(np.random.default_rng(seed), cases) for seed in range(30)]
-    for inputs, targets, shown in samples:
+    for inputs, targets, weights in samples:
         assert np.isfinite(inputs).all()
         assert not inputs[[0, 2]].any()
         assert (np.diff(targets, axis=0) <= 1e-3).all()
-        assert shown[1] or not inputs[1].any()
+        assert weights[1].all() or not (inputs[1].any() or weights[1:].any())
     assert {bool(targets.any()) for _, targets, _ in samples} == {True, False}
 
 

@@ -1,7 +1,7 @@
 """The distance between two outlines."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from .. import morphology
 from ..grid import Grid, Mask
@@ -16,4 +16,7 @@ def hd95_mm(found: Mask, truth: Mask, grid: Grid) -> float:
     if not (found.any() and truth.any()):
         return MISS_MM if found.any() or truth.any() else 0.0
     first, second = (Image(morphology.surface(mask), grid).points() for mask in (found, truth))
-    return max(float(np.percentile(KDTree(to).query(start)[0], 95)) for start, to in [(first, second), (second, first)])
+    return max(
+        float(np.percentile(scipy.spatial.KDTree(to).query(start)[0], 95))
+        for start, to in [(first, second), (second, first)]
+    )

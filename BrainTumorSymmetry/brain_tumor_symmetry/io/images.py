@@ -43,8 +43,7 @@ def read_layers(path: Path) -> Contents:
     except (InputError, PermissionError):
         raise
     except Exception as error:  # The readers raise a dozen unrelated types for a damaged file.
-        detail = str(error).strip().rpartition("\n")[2].strip()
-        raise InputError(f"{path}: the file is cut off, damaged or not an image ({detail}).") from error
+        raise InputError(f"{path}: the file is cut off, damaged or not an image of the kind its name says.") from error
     if layers[0].voxels.dtype.kind not in "iuf":
         raise InputError(f"{path}: holds colors or complex numbers, not gray values.")
     return layers, header

@@ -3,7 +3,8 @@
 from typing import Literal
 
 import numpy as np
-from scipy import ndimage, sparse
+import scipy
+from scipy import ndimage
 
 from .. import morphology
 from ..grid import Array, Grid
@@ -43,8 +44,10 @@ def _join_neighbors(pieces: Array, sizes: Array, grid: Grid) -> Array:
         other = flat[rim + jump]
         touching = (other != own) & (other > 0)
         pairs |= set(zip(own[touching].tolist(), other[touching].tolist(), strict=True))
-    links = sparse.coo_array((np.ones(len(pairs)), np.array([*pairs], int).reshape(-1, 2).T), shape=(len(sizes),) * 2)
-    return sparse.csgraph.connected_components(links, directed=False)[1]
+    links = scipy.sparse.coo_array(
+        (np.ones(len(pairs)), np.array([*pairs], int).reshape(-1, 2).T), shape=(len(sizes),) * 2
+    )
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 def split_small(mask: Image, least_ml: float) -> tuple[Image, Image]:

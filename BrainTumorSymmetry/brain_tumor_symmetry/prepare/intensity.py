@@ -11,6 +11,7 @@ from ..limits import check_grid
 
 _MIN_SLICES = 4
 _MAX_LABEL = 10
+_MAX_Z = 40
 
 
 def cleaned(scan: Image) -> tuple[Image, int]:
@@ -44,6 +45,8 @@ def normalized(voxels: Array, tissue: Mask) -> Array:
     levels = np.sort(voxels[tissue])
     levels = levels[:: max(levels.size // 50_000, 1)]
     center = np.median(levels)
-    # An image that is flat but for a few voxels has no median deviation.
-    spread = max(1.4826 * np.median(np.abs(levels - center)), 0.25 * levels.std()) or 1
-    return np.where(tissue, (voxels - np.float32(center)) / np.float32(spread), np.float32(0))
+    deviation, rare_deviation = np.percentile(np.abs(levels - center), [50, 99.9])
+    # An image that is mostly flat has no median deviation.
+    spread = max(1.4826 * deviation, rare_deviation / _MAX_Z) or 1
+    z_scores = np.clip((voxels - np.float32(center)) / np.float32(spread), -_MAX_Z, _MAX_Z)
+    return np.where(tissue, z_scores, np.float32(0))

@@ -4,15 +4,18 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, optimize
+from scipy import ndimage
 
 from ..grid import Array, Grid
 from ..image import Image
 
 _SEARCH_ANGLES = np.radians(np.arange(-40, 41, 10))
-_SEARCH_POINTS, _FIT_POINTS = 1500, 12000
+_SEARCH_POINTS, _FIT_POINTS = 1500, 8000
 # Differences beyond this, in units of the brain's contrast to the background, are taken for tumor or mass effect.
 _OUTLIER_SCALE = 0.1
+# Small changes of the two slopes and the offset, each of which moves the plane by about a tenth of a millimeter.
+_NUDGE = np.array([0.001, 0.001, 0.05])
+_MAX_ROUNDS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +68,17 @@ def fit_plane(brain: Image, intensities: Array, oriented: bool) -> Plane:
 
 
 def _refined(plane: Plane, picture: Image, points: Array) -> Plane:
+    """Gauss-Newton with Cauchy weights. Importing scipy.optimize would take longer than the whole fit."""
     here = _sample(picture, points)
-    fit = optimize.least_squares(
-        lambda change: here - _sample(picture, _moved(plane, change).mirror(points)),
-        np.zeros(3),
-        x_scale=[0.02, 0.02, 1],
-        loss="cauchy",
-        f_scale=_OUTLIER_SCALE,
-        ftol=1e-4,
-        max_nfev=20,
-    )
-    return _moved(plane, fit.x)
+    for _ in range(_MAX_ROUNDS):
+        there = _sample(picture, plane.mirror(points))
+        slopes = np.stack([_sample(picture, _moved(plane, nudge).mirror(points)) - there for nudge in np.diag(_NUDGE)])
+        weighted = slopes / (1 + ((here - there) / _OUTLIER_SCALE) ** 2)
+        nudges = np.linalg.lstsq(weighted @ slopes.T, weighted @ (here - there))[0]
+        plane = _moved(plane, nudges * _NUDGE)
+        if np.abs(nudges).max() < 0.2:
+            break
+    return plane
 
 
 def _moved(plane: Plane, change: Array) -> Plane:

@@ -26,7 +26,7 @@ _REFERENCE_ORDER = ("t1c", "flair", "t2", "t1")
 _PLANE_SPACING_MM = 3.0
 _FULL_COVERAGE, _LEAST_COVERAGE = 0.95, 0.5
 _BRAIN_ML = (800, 2200)
-_LEAST_BRAIN_ML = 20
+_LEAST_BRAIN_ML, _MOST_BRAIN_ML = 20, 4000
 
 
 @dataclass(eq=False)
@@ -151,6 +151,8 @@ def _find_brain(
         brain, origin = extract_brain(scans, network), "extracted by the network"
     if brain.volume_ml < _LEAST_BRAIN_ML:
         raise InputError(f"{brain.source}: no brain found in it. Check the image and its voxel spacing.")
+    if brain.volume_ml > _MOST_BRAIN_ML:
+        raise InputError(f"{brain.source}: its brain would hold {brain.volume_ml:,.0f} mL. Check its voxel spacing.")
     return brain, origin, histogram
 
 

@@ -67,7 +67,7 @@ def build_report(outline: Outline, study: Study | None) -> Report:
         lesions=measure_lesions(labels, plane),
         dropped_candidates=_candidates(outline.dropped, plane),
         cavity_ml=round(Image(image.voxels == CAVITY, image.grid).volume_ml, 6) or None,
-        warnings=list(study.warnings) if study else ["Without the scans there is no midline, so sides are unknown."],
+        warnings=_warnings(labels, study),
         review_flags=list(outline.review_flags),
         inputs={name: PurePath(scan.source).name for name, scan in study.scans.items()} if study else {},
         reference=study.reference if study else None,
@@ -76,6 +76,17 @@ def build_report(outline: Outline, study: Study | None) -> Report:
         slice_areas=slice_areas(labels),
         method_details=outline.details,
     )
+
+
+def _warnings(labels: Labels, study: Study | None) -> list[str]:
+    if study is None:
+        return ["Without the scans there is no midline, so sides are unknown."]
+    tumor = labels.image.trimmed()
+    last = np.array(study.output_grid.shape) - 1
+    indices = study.output_grid.to_index(tumor.grid.corners)
+    if tumor.voxels.any() and ((indices < 0.5) | (indices > last - 0.5)).any():
+        return [*study.warnings, "The tumor reaches the edge of the scan, so its volume may be incomplete."]
+    return list(study.warnings)
 
 
 def _candidates(dropped: Mapping[str, Image], plane: Plane | None) -> list[Candidate]:

@@ -11,4 +11,7 @@ class NetworkParameters(Parameters):
     min_confidence: float = parameter(
         0.9, 0, 1, "", "decide", "Candidates that never reach this probability are listed but left out"
     )
+    min_nonenhancing_ml: float = parameter(
+        1.0, 0, 100, "mL", "decide", "Smaller candidates count as doubtful unless they are seen to enhance"
+    )
     min_lesion_ml: float = parameter(0.03, 0, 100, "mL", "decide", "Smaller candidates are listed but left out")

@@ -6,10 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ... import morphology
-from ...grid import Array, Grid, Mask, bounding_box
+from ...grid import Array, Grid, bounding_box
 from ...image import Image
 from ...labels import Labels, Shows, nested_values
-from ...measurement.lesions import label_lesions
 from ...measurement.regions import region_volumes
 from ...networks import Network
 from ...parallel import map_values
@@ -19,6 +18,7 @@ from ..outline import Outline
 from .doubt import doubtful_volumes, review_flags, volume_ranges
 from .encoding import SPACING_MM, encode, with_mirror
 from .parameters import NetworkParameters
+from .pieces import Pieces
 from .sharpen import sharpened
 
 _LOWEST_THRESHOLD = NetworkParameters.declared()["whole_threshold"].low
@@ -35,7 +35,8 @@ class NetworkEvidence:
     probabilities
         Of whole tumor, core and enhancing tumor, stacked, on `grid`.
     coarse
-        The same on the network's own `coarse_grid`, before sharpening.
+        The same on the network's own `coarse_grid`, before sharpening. Confidence is read from these, as sharpening
+        can lift a doubtful voxel to 1.
     """
 
     grid: Grid
@@ -54,7 +55,7 @@ def analyze(study: Study, parameters: NetworkParameters) -> NetworkEvidence:
     def channel(name: str) -> Array:
         if name not in study.scans:
             return np.zeros(grid.shape, np.float32)
-        return encode(study.aligned(name).averaged_on(grid), study.tissue(name).on(grid))
+        return encode(study.aligned(name).averaged_on(grid), study.tissue(name).on(grid, nearest=True))
 
     channels = np.stack(list(map_values(channel, {name: name for name in SEQUENCES}).values()))
     (coarse,), stored = network.run([with_mirror(channels)])
@@ -94,39 +95,36 @@ def _on_reference(coarse: Array, grid: Grid, study: Study) -> tuple[Grid, Array]
 
 
 def decide(evidence: NetworkEvidence, parameters: NetworkParameters) -> Outline:
-    box = bounding_box(evidence.probabilities[0] > parameters.whole_threshold)
-    grid, (whole, core, enhancing) = evidence.grid.crop(box), evidence.probabilities[:, *box]
-    enhancing = enhancing > parameters.enhancing_threshold
-    core = (core > parameters.core_threshold) | enhancing
-    candidates = Image((whole > parameters.whole_threshold) | core, grid)
-    tumor, too_small, doubtful = _sort_out(candidates, _sure(evidence, 0, parameters), parameters.min_lesion_ml)
+    thresholds = parameters.whole_threshold, parameters.core_threshold, parameters.enhancing_threshold
+    masks = evidence.probabilities > np.reshape(thresholds, (3, 1, 1, 1)).astype(np.float32)
+    masks[1] |= masks[2]
+    masks[0] |= masks[1]
+    box = bounding_box(masks[0])
+    grid = evidence.grid.crop(box)
+    whole, core, enhancing = (Pieces(Image(mask[box], grid)) for mask in masks)
+    sure_whole, sure_core, sure_enhancing = (
+        Image(one >= max(parameters.min_confidence, _LOWEST_THRESHOLD), evidence.coarse_grid).points()
+        for one in evidence.coarse
+    )
 
-    labels = Labels(Image(nested_values(tumor, core, enhancing), grid), evidence.shows)
-    volumes_ml = region_volumes(labels.image.voxels, grid.voxel_ml, evidence.shows)
+    too_small = whole.volumes_ml < parameters.min_lesion_ml
+    # Small bright spots in the white matter are common with age, and do not enhance.
+    telling = whole.holding(sure_enhancing) | (whole.volumes_ml >= parameters.min_nonenhancing_ml)
+    accepted = whole.holding(sure_whole) & telling & ~too_small
+    values = nested_values(
+        whole.mask(accepted),
+        core.mask(core.holding(sure_core) | (core.volumes_ml == core.volumes_ml.max())),
+        enhancing.mask(enhancing.holding(sure_enhancing)),
+    )
+
+    labels = Labels(Image(values, grid), evidence.shows)
+    doubtful = Image(whole.mask(~accepted & ~too_small), grid)
     return Outline(
         labels,
-        dropped={"too small": Image(too_small, grid), "doubtful": Image(doubtful, grid)},
-        ranges_ml=volume_ranges(volumes_ml, evidence.doubtful_ml, evidence.range_factors),
-        review_flags=review_flags(labels, evidence.doubtful_ml, Image(doubtful, grid).volume_ml),
+        dropped={"too small": Image(whole.mask(too_small), grid), "doubtful": doubtful},
+        ranges_ml=volume_ranges(
+            region_volumes(values, grid.voxel_ml, evidence.shows), evidence.doubtful_ml, evidence.range_factors
+        ),
+        review_flags=review_flags(labels, evidence.doubtful_ml, doubtful.volume_ml),
         details={"weights": evidence.weights},
     )
-
-
-def _sure(evidence: NetworkEvidence, region: int, parameters: NetworkParameters) -> Array:
-    """The places where the network itself is confident. Sharpening can lift a doubtful voxel to 1."""
-    return Image(
-        evidence.coarse[region] >= max(parameters.min_confidence, _LOWEST_THRESHOLD), evidence.coarse_grid
-    ).points()
-
-
-def _sort_out(candidates: Image, sure: Array, least_ml: float) -> tuple[Mask, Mask, Mask]:
-    """The lesions to keep, those that are too small, and those that hold none of the `sure` points."""
-    lesions, volumes_ml = label_lesions(candidates)
-    indices = np.rint(candidates.grid.to_index(sure[candidates.grid.contains(sure)])).astype(int)
-    confirmed = np.bincount(
-        lesions[tuple(np.minimum(indices, np.array(lesions.shape) - 1).T)], minlength=len(volumes_ml)
-    )
-    verdicts = np.select([volumes_ml == 0, volumes_ml < least_ml, confirmed == 0], [0, 2, 3], 1).astype(np.uint8)[
-        lesions
-    ]
-    return verdicts == 1, verdicts == 2, verdicts == 3

@@ -13,7 +13,7 @@ from .parameters import SymmetryParameters
 SPACING_MM = 2.0
 _SURROUNDINGS_MM, _RIND_MM, _GAP_MM = 16, 4, 4
 # Tissue this far above normal is a seed even if its mirror image is as bright: tumors do cross the midline.
-_SYMMETRIC_ALLOWANCE_Z = 1.2
+_SYMMETRIC_ALLOWANCE_Z = 0.8
 _LEAST_TUMOR_Z = 0.8
 
 
