@@ -61,7 +61,7 @@ def segment(
         weights=Path(weights) if weights else None,
         progress=progress,
     )
-    return _written(result, out, files | ({"brain": Path(brain_mask)} if brain_mask else {}), progress)
+    return _written(result, out, progress, brain=brain_mask, **files)
 
 
 def measure(
@@ -74,6 +74,7 @@ def measure(
     t2: PathLike | None = None,
     flair: PathLike | None = None,
     convention: str | None = None,
+    brain_mask: PathLike | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Measure a label file. With its scans, the report also has sides and pictures."""
@@ -84,7 +85,7 @@ def measure(
         files = _scan_files(folder, t1=t1, t1c=t1c, t2=t2, flair=flair)
         scans = map_values(read_image, files)
         progress(Stage.PREPARE)
-        study = prepare(scans)
+        study = prepare(scans, brain_mask=read_image(brain_mask) if brain_mask else None)
         points = file.labels.image.points()
         if len(points) and study.brain.grid.contains(points).mean() < 0.5:
             raise InputError(f"{labels}: most labels lie outside the brain in {study.brain.source}.")
@@ -92,7 +93,7 @@ def measure(
     result = measure_labels(file.labels, study)
     inputs = result.report.inputs | {"labels": Path(labels).name}
     result = replace(result, report=replace(result.report, inputs=inputs, convention=file.convention))
-    return _written(result, out, files | {"labels": Path(labels)}, progress)
+    return _written(result, out, progress, labels=labels, brain=brain_mask, **files)
 
 
 def evaluate(
@@ -105,6 +106,7 @@ def evaluate(
 
 def demo(out: PathLike, *, method: str = DEFAULT_METHOD, progress: Progress = silent) -> tuple[Result, Result]:
     """Write a synthetic head to `out`/synthetic and segment it. Returns the result and the measured truth."""
+    progress(Stage.READ)
     scans, truth = synthetic_head()
     folder = Path(out) / "synthetic"
     folder.mkdir(parents=True, exist_ok=True)
@@ -113,12 +115,16 @@ def demo(out: PathLike, *, method: str = DEFAULT_METHOD, progress: Progress = si
     return segment(folder, out=out, method=method, progress=progress), measure_labels(truth)
 
 
+def _given(paths: Mapping[str, PathLike | None]) -> dict[str, Path]:
+    return {name: Path(path) for name, path in paths.items() if path}
+
+
 def _scan_files(folder: PathLike | None, **named: PathLike | None) -> dict[str, Path]:
-    return find_scans(Path(folder) if folder else None, {name: Path(path) for name, path in named.items() if path})
+    return find_scans(Path(folder) if folder else None, _given(named))
 
 
-def _written(result: Result, out: PathLike | None, inputs: Mapping[str, Path], progress: Progress) -> Result:
+def _written(result: Result, out: PathLike | None, progress: Progress, **inputs: PathLike | None) -> Result:
     if out is not None:
         progress(Stage.WRITE)
-        write_result(result, Path(out), inputs)
+        write_result(result, Path(out), _given(inputs))
     return result

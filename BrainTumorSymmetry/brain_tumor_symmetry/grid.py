@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 Box = tuple[slice, ...]
 
 _REVERSE_AXES = [2, 1, 0, 3]
+# Keeps new grids from falling exactly between old voxels, where the order of a file's axes would decide the rounding.
+_TIE_BREAK_MM = 0.0037
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Grid:
         shape = np.ceil((high - low + 2 * margin_mm) / spacing_mm - 1e-3).astype(int) + 1
         affine = np.eye(4)
         affine[:3, :3] = axes * spacing_mm
-        affine[:3, 3] = axes @ ((low + high) / 2 - (shape - 1) * spacing_mm / 2)
+        affine[:3, 3] = axes @ ((low + high) / 2 - (shape - 1) * spacing_mm / 2 + _TIE_BREAK_MM)
         return cls(tuple(shape.tolist()), affine)
 
     @property

@@ -57,8 +57,7 @@ class Image:
         """This mask on `grid`, with a smooth edge."""
         if self.grid.offset_in(grid) is not None:
             return self.on(grid, nearest=True)
-        # Just under a half, so that rounding cannot decide for a point midway between two voxels.
-        return self.on(grid) > 0.499
+        return self.on(grid) > 0.5
 
     def averaged_on(self, grid: Grid, *, fill: float = 0, width_mm: float | None = None) -> Array:
         """Like `on`, but first averaged over `width_mm` (the new voxels' size), so that noise does not alias."""

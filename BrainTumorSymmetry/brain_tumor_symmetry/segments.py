@@ -53,7 +53,7 @@ def segments_of(labels: Labels) -> list[Segment]:
 def stamp(labels: Labels) -> str:
     """A line for headers and tags that says what the labels show, and lets a later reader notice edits."""
     shows = labels.shows
-    return f"BrainTumorSymmetry whole={shows.whole:d} core={shows.core:d} sha={_digest(labels.image.voxels)}"
+    return f"BrainTumorSymmetry whole={shows.whole:d} core={shows.core:d} sha={digest(labels.image.voxels)}"
 
 
 def read_stamp(text: str, values: Array) -> Shows | None:
@@ -63,5 +63,5 @@ def read_stamp(text: str, values: Array) -> Shows | None:
     return Shows(match[1] == "1", match[2] == "1" or bool(((values == NECROSIS) | (values == ENHANCING)).any()))
 
 
-def _digest(values: Array) -> str:
+def digest(values: Array) -> str:
     return hashlib.sha256(np.ascontiguousarray(values).data).hexdigest()[:16]

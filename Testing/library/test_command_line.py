@@ -153,6 +153,17 @@ def test_an_edit_is_measured_in_place_and_never_overwritten(head_folder, result,
     assert (result / name).read_bytes() == saved
 
 
+def test_an_edited_brain_mask_is_used_in_place_and_never_overwritten(head_folder, result, capsys):
+    (brain,), header = read_layers(result / "brain.nii.gz")
+    brain.voxels[:25] = 0
+    write_nifti(brain, result / "brain.nii.gz", header["descrip"])
+    assert run("segment", head_folder, "--out", result) == 2
+    assert "--brain-mask" in capsys.readouterr().err
+    assert run("segment", head_folder, "--brain-mask", result / "brain.nii.gz", "--out", result) == 0
+    assert report_in(result)["brain"]["volume_ml"] == pytest.approx(brain.volume_ml, abs=0.1)
+    np.testing.assert_array_equal(read_image(result / "brain.nii.gz").voxels, brain.voxels)
+
+
 def test_an_input_is_never_overwritten(head_folder, tmp_path):
     scan = shutil.copy(head_folder / "flair.nii.gz", tmp_path / "brain.nii.gz")
     assert run("segment", "--flair", scan, "--out", tmp_path) == 2

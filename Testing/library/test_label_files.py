@@ -98,3 +98,8 @@ def test_several_unnamed_segments_are_not_guessed_at(tmp_path):
     with pytest.raises(InputError, match="Segment_1"):
         read_labels(named(tmp_path, "Segment_1", "Segment_2"))
     assert read_labels(named(tmp_path, "Segment_1")).labels.shows == Shows(True, False)
+
+
+def test_segments_without_one_for_enhancement_do_not_say_that_there_is_none(tmp_path):
+    labels = read_labels(named(tmp_path, "Whole tumor", "Tumor core")).labels
+    assert (labels.shows, labels.image.voxels[0, 0].tolist()) == (Shows(True, False), [2, 2])

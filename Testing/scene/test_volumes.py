@@ -43,11 +43,11 @@ def test_an_empty_node_is_named(scene):
 
 
 def test_guesses_never_mix_patients_and_the_user_wins(scene):
-    names = ["A_flair", "A_t1ce", "A_t2", "B_flair", "B_t1"]
+    names = ["A_flair", "A_t1ce", "A_t2", "B_flair", "B_ax_t1"]
     nodes = {name: addVolume(scene, BALL, name) for name in names}
 
     def guessed(chosen):
         return [node and node.GetName() for node in guessVolumes(scene, chosen).values()]
 
-    assert guessed({}) == ["B_t1", None, None, "B_flair"]
+    assert guessed({}) == ["B_ax_t1", None, None, "B_flair"]
     assert guessed({"flair": nodes["A_flair"], "t2": None}) == [None, "A_t1ce", None, "A_flair"]

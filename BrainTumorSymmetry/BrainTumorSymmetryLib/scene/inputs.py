@@ -10,6 +10,8 @@ import slicer
 from brain_tumor_symmetry.sequences import SEQUENCES, sequence_of
 
 Volume: TypeAlias = slicer.vtkMRMLScalarVolumeNode
+# Where a name stops telling the patient and starts telling the series.
+_PROTOCOL = re.compile(r"^\d+:|t1|t2|flair|mprage|(?<![a-z0-9])(ax|axial|sag|cor|tra|3d|ce|acq|pre|post)(?![a-z])")
 
 
 def guessVolumes(scene: slicer.vtkMRMLScene, chosen: Mapping[str, Volume | None]) -> dict[str, Volume | None]:
@@ -36,4 +38,4 @@ def _visit(node: Volume) -> tuple[object, ...]:
         return (hierarchy.GetItemParent(item),)
     storage = node.GetStorageNode()
     folder = Path(storage.GetFileName()).parent if storage and storage.GetFileName() else None
-    return folder, re.split(r"t1|t2|flair|mprage", re.sub(r"^\d+[:_ ]", "", node.GetName().lower()))[0]
+    return folder, _PROTOCOL.split(node.GetName().lower(), maxsplit=1)[0]

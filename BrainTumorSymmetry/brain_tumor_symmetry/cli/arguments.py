@@ -35,6 +35,7 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("folder", metavar="FOLDER", nargs="?", help="scans, recognized by their file names")
         for name, title in SEQUENCES.items():
             command.add_argument(f"--{name}", metavar="FILE", help=f"the {title} scan, whatever the folder holds")
+        command.add_argument("--brain-mask", metavar="FILE", help="your own brain mask")
     for command in (demo, segment, measure):
         command.add_argument("--out", metavar="DIR", required=True, help="the folder for the results")
     for command in (demo, segment):
@@ -44,7 +45,6 @@ def parser() -> argparse.ArgumentParser:
         "--set", dest="settings", metavar="NAME=VALUE", type=_setting, action="append", default=[], help="see below"
     )
     segment.add_argument("--reference", choices=SEQUENCES, type=str.lower, help="the scan whose grid the results use")
-    segment.add_argument("--brain-mask", metavar="FILE", help="your own brain mask")
     segment.add_argument(
         "--brain-extraction",
         choices=BRAIN_EXTRACTIONS,

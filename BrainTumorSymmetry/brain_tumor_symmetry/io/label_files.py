@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..grid import Array
 from ..image import Image
-from ..labels import EDEMA, Labels, Shows
+from ..labels import EDEMA, NECROSIS, Labels, Shows
 from ..segments import STAMP, read_stamp, stamp
 from .conventions import CONVENTIONS
 from .images import read_layers
@@ -34,7 +34,10 @@ def read_labels(path: str | Path, convention: str | None = None) -> LabelFile:
         (values, shows), convention = named, "segment names"
     else:
         values, shows, convention = _by_value(image, "brats2023" if STAMP.search(text) else convention)
-    labels = Labels(replace(image, voxels=values), read_stamp(text, values) or shows)
+    shows = read_stamp(text, values) or shows
+    if not shows.core:
+        values[values == NECROSIS] = EDEMA
+    labels = Labels(replace(image, voxels=values), shows)
     return LabelFile(labels, convention, untouched=stamp(labels) in text)
 
 

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..parallel import map_values
 from ..pipeline import Result
 from ..report.html import report_html
 from ..report.tables import report_json, volumes_csv
-from ..segments import stamp
+from ..segments import digest, stamp
+from .images import read_layers
 from .label_files import read_labels
 from .nifti import write_nifti
 from .seg_nrrd import write_seg_nrrd
@@ -31,13 +33,14 @@ def write_result(result: Result, out: Path, inputs: Mapping[str, Path]) -> None:
         map_values(lambda name: writers[name](Path(staging, name)), {name: name for name in writers})
         for name in writers:
             Path(staging, name).replace(out / name)
-    if result.study is None and not any(path.parent.samefile(out) for path in inputs.values()):
+    from_elsewhere = not any(path.parent.samefile(out) for path in inputs.values())
+    if result.study is None and from_elsewhere and _is_untouched_brain(out / _BRAIN_FILE):
         # It belongs to the result that was just replaced.
-        (out / _BRAIN_FILE).unlink(missing_ok=True)
+        (out / _BRAIN_FILE).unlink()
 
 
 def _writers(result: Result) -> dict[str, Callable[[Path], object]]:
-    labels, study = result.labels, result.study
+    labels = result.labels
     writers: dict[str, Callable[[Path], object]] = {
         _LABEL_FILES[0]: lambda path: write_seg_nrrd(labels, path),
         _LABEL_FILES[1]: lambda path: write_nifti(labels.image, path, stamp(labels)),
@@ -45,9 +48,9 @@ def _writers(result: Result) -> dict[str, Callable[[Path], object]]:
         "report.html": lambda path: path.write_text(report_html(result), "utf-8"),
         "report.json": lambda path: path.write_text(report_json(result.report), "utf-8"),
     }
-    if study is not None:
-        grid = labels.image.grid
-        writers[_BRAIN_FILE] = lambda path: write_nifti(Image(study.brain.mask_on(grid).view(np.uint8), grid), path)
+    if result.study is not None:
+        brain = Image(result.study.brain.mask_on(labels.image.grid).view(np.uint8), labels.image.grid)
+        writers[_BRAIN_FILE] = lambda path: write_nifti(brain, path, _brain_stamp(brain))
     return writers
 
 
@@ -57,24 +60,38 @@ def _replaceable(path: Path, result: Result, inputs: Mapping[str, Path]) -> bool
         return True
     if path.is_dir():
         raise InputError(f"{path}: is a folder, where a result file belongs.")
-    role = next((role for role, given in inputs.items() if given.samefile(path)), None)
-    if role is not None:
+    if role := next((role for role, given in inputs.items() if given.samefile(path)), None):
         if path.name not in {"labels": _LABEL_FILES, "brain": (_BRAIN_FILE,)}.get(role, ()):
             raise InputError(f"{path}: is an input, and the results would overwrite it. Choose another folder.")
         return False
-    if path.name not in _LABEL_FILES:
-        return True
-    refusal = InputError(
+    if path.name == _BRAIN_FILE and not _is_untouched_brain(path):
+        raise _would_be_lost(path, "give it as --brain-mask")
+    if path.name in _LABEL_FILES:
+        with suppress(InputError):
+            stored = read_labels(path)
+            if stored.untouched or _same(stored.labels, result.labels):
+                return stored.untouched
+        raise _would_be_lost(path, "report on it with the measure command")
+    return True
+
+
+def _would_be_lost(path: Path, remedy: str) -> InputError:
+    return InputError(
         f"{path}: has been edited, or was not written by this program, and would be lost. "
-        "Move it away or choose another folder. To report on it, use the measure command."
+        f"Move it away, choose another folder, or {remedy}."
     )
+
+
+def _brain_stamp(brain: Image) -> str:
+    return f"BrainTumorSymmetry brain sha={digest(brain.voxels)}"
+
+
+def _is_untouched_brain(path: Path) -> bool:
     try:
-        stored = read_labels(path)
-    except InputError as error:
-        raise refusal from error
-    if not stored.untouched and not _same(stored.labels, result.labels):
-        raise refusal
-    return stored.untouched
+        (brain,), header = read_layers(path)
+    except InputError:
+        return False
+    return header["descrip"] == _brain_stamp(brain)
 
 
 def _same(first: Labels, second: Labels) -> bool:

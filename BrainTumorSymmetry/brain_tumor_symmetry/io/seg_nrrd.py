@@ -66,7 +66,7 @@ def named_segments(layers: list[Image], header: dict[str, str], by_convention: b
             if meanings[key] == value:
                 values[masks[key]] = value
     present = set(meanings.values())
-    return values, Shows(whole=EDEMA in present, core=bool(present & {NECROSIS, ENHANCING}))
+    return values, Shows(whole=EDEMA in present, core=ENHANCING in present)
 
 
 def _meaning(name: str, tags: str) -> int | None:

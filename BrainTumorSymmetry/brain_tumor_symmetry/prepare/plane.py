@@ -54,7 +54,10 @@ def fit_plane(brain: Image, intensities: Array, oriented: bool) -> Plane:
     picture = brain.voxels * (1 + 0.1 * np.clip(intensities, -3, 1)).astype(np.float32)
     rough, fine = (Image(ndimage.gaussian_filter(picture, sigma), brain.grid) for sigma in (2.5, 1))
     center = brain.points().mean(axis=0)
-    near_brain = np.random.default_rng(0).permutation(Image(rough.voxels > 0.1, brain.grid).points())
+    # Shuffled before they are chosen, so that one voxel more or less does not change the whole sample.
+    shuffled = np.random.default_rng(0).permutation(picture.size)
+    chosen = shuffled[rough.voxels.ravel()[shuffled] > 0.1]
+    near_brain = brain.grid.to_world(np.column_stack(np.unravel_index(chosen, picture.shape)))
     few, many = near_brain[:_SEARCH_POINTS], near_brain[:_FIT_POINTS]
 
     candidates = [

@@ -5,7 +5,7 @@ from ..parameters import Parameters, parameter
 
 @dataclass(frozen=True)
 class SymmetryParameters(Parameters):
-    median_mm: float = parameter(6.0, 0, 14, "mm", "analyze", "Width of the median filter; 0 leaves it out")
+    median_mm: float = parameter(0.0, 0, 14, "mm", "analyze", "Width of the median filter; 6 is 3 x 3 pixels")
     clusters: int = parameter(2, 2, 5, "", "analyze", "Fuzzy c-means clusters, not counting the background")
     fuzziness: float = parameter(2.0, 1.2, 4, "", "analyze", "The exponent m of fuzzy c-means")
     t2_weight: float = parameter(0.3, 0, 1, "", "analyze", "Share of T2 in the tumor contrast")
