@@ -20,7 +20,7 @@ def samples():
 
 @pytest.fixture(scope="session")
 def glioma(samples):
-    """A real enhancing glioma in the left hemisphere: its scans and the expert's labels."""
+    """A real enhancing glioma: its scans and the expert's labels."""
     folder = samples / "BraTS2021_00003"
     scans = {name: read_image(path) for name, path in find_scans(folder, {}).items()}
     return scans, read_labels(folder / "seg.nii.gz").labels

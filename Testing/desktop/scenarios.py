@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import sys
 import time
 import traceback
@@ -71,7 +72,9 @@ def scenario_the_library_is_not_loaded_at_start(panel):
 
 def scenario_one_click_gives_the_command_lines_labels_and_segment_statistics_volumes(panel):
     volumes = load(CASE)
+    slicer.app.layoutManager().setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutOneUpRedSliceView)
     apply(panel)
+    assert slicer.app.layoutManager().threeDWidget(0).visible
     slicer.util.forceRenderAllViews()
     slicer.app.screens()[0].grabWindow(0).save(str(WORK / "panel.png"))
     check_against_command_line(panel, volumes, "network")
@@ -177,7 +180,8 @@ def scenario_the_self_test_passes(panel):
 
 
 def new_errors():
-    return "".join(line for line in LOG.readlines() if line.startswith(("[ERROR]", "[CRITICAL]")))
+    """Those that say something: Slicer now and then logs an empty one as it starts."""
+    return "\n".join(re.findall(r"^\[(?:ERROR|CRITICAL)\].*?\) - +\S.*", LOG.read(), re.MULTILINE))
 
 
 def scenario_the_log_is_really_watched(panel):

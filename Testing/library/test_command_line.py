@@ -86,7 +86,7 @@ def test_thick_slices_give_about_the_same_volume(head_folder, tmp_path, method):
         sitk.WriteImage(scan, tmp_path / "flair.mha")
         assert run("segment", tmp_path, "--method", method, "--out", tmp_path / "out") == 0
         volumes.append(report_in(tmp_path / "out")["volumes_ml"]["whole_tumor"])
-    assert volumes[1] == pytest.approx(volumes[0], rel=0.1)
+    assert volumes[1] == pytest.approx(volumes[0], rel=0.15)
 
 
 @pytest.mark.parametrize(

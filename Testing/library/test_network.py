@@ -62,8 +62,16 @@ def test_a_doubtful_candidate_is_left_out_flagged_and_can_be_accepted():
 
 def test_a_sure_lesion_has_no_flag_and_a_vague_one_has():
     assert decide(evidence(((20, 20, 20), 12, 1)), NetworkParameters()).review_flags == ()
-    vague = evidence(((20, 20, 20), 15, 0.6), ((20, 20, 20), 8, 1))
+    vague = evidence(((20, 20, 20), 15, 0.6), ((20, 20, 20), 6, 1))
     assert "uncertain" in decide(vague, NetworkParameters()).review_flags[0]
+
+
+def test_enhancement_that_is_too_faint_to_count_is_flagged():
+    faint = evidence(((20, 20, 20), 12, 1))
+    faint.probabilities[1:, ball(GRID, (20, 20, 20), 5)] = 0.6
+    outline = decide(faint, NetworkParameters())
+    assert not outline.labels.mask("enhancing").any()
+    assert outline.review_flags == ("0.5 mL of the tumor may enhance, but too faintly to be counted. Check T1C.",)
 
 
 def test_a_range_is_the_volume_give_or_take_and_never_negative():

@@ -18,6 +18,8 @@ def showResult(record: slicer.vtkMRMLScriptedModuleNode) -> None:
     layout = slicer.app.layoutManager()
     if layout is None:
         return
+    if not any(layout.threeDWidget(number).visible for number in range(layout.threeDViewCount)):
+        layout.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
     scan = next(filter(None, map(record.GetNodeReference, ("flair", "t1c", "t2", "t1"))))
     slicer.util.setSliceViewerLayers(background=scan, foreground=None, label=None, fit=True)
     lesions = json.loads(record.GetParameter(REPORT))["lesions"]

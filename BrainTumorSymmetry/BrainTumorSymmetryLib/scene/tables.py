@@ -14,8 +14,8 @@ def setReport(node: slicer.vtkMRMLTableNode, report: Report) -> None:
     columns = {
         "Region": [row.title for row in listed],
         "Volume (mL)": [NOT_MEASURABLE if row.volume_ml is None else f"{row.volume_ml:.3f}" for row in listed],
-        "Range": [row.range_text for row in listed],
         "Side": [row.side or "" for row in listed],
+        "Range": [row.range_text for row in listed],
     }
     with slicer.util.NodeModify(node):
         node.RemoveAllColumns()

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...grid import Array
+from ...image import Image
 from ...labels import Labels
 from ...measurement.regions import Volumes
 
 # Below this the network means "no", however many such voxels there are.
 _NEGLIGIBLE = 0.05
-_VAGUE_SHARE = 0.3
-_SMALL_ML, _NOTABLE_CANDIDATE_ML = 1.0, 0.25
+_VAGUE_SHARE = 0.75
+_SMALL_ML, _NOTABLE_CANDIDATE_ML, _NOTABLE_ENHANCEMENT_ML = 1.0, 0.25, 0.1
 
 
 def doubtful_volumes(probabilities: Array, voxel_ml: float) -> dict[str, float]:
@@ -39,7 +40,9 @@ def volume_ranges(
     }
 
 
-def review_flags(labels: Labels, doubtful_ml: Mapping[str, float], left_out_ml: float) -> tuple[str, ...]:
+def review_flags(
+    labels: Labels, doubtful_ml: Mapping[str, float], left_out_ml: float, faint_ml: float
+) -> tuple[str, ...]:
     volume_ml = labels.image.volume_ml
     flags = []
     if not labels.shows.whole:
@@ -50,4 +53,6 @@ def review_flags(labels: Labels, doubtful_ml: Mapping[str, float], left_out_ml: 
         flags.append("Much of the outline is uncertain. Check its edge.")
     if left_out_ml >= _NOTABLE_CANDIDATE_ML:
         flags.append(f"{left_out_ml:.1f} mL of doubtful tissue was left out. Check the listed candidates.")
+    if faint_ml >= _NOTABLE_ENHANCEMENT_ML and faint_ml > Image(labels.mask("enhancing"), labels.image.grid).volume_ml:
+        flags.append(f"{faint_ml:.1f} mL of the tumor may enhance, but too faintly to be counted. Check T1C.")
     return tuple(flags)

@@ -5,11 +5,14 @@ from ..parameters import Parameters, parameter
 
 @dataclass(frozen=True)
 class NetworkParameters(Parameters):
-    whole_threshold: float = parameter(0.5, 0.05, 0.95, "", "decide", "Probability at the edge of the whole tumor")
-    core_threshold: float = parameter(0.5, 0.05, 0.95, "", "decide", "Probability at the edge of the core")
-    enhancing_threshold: float = parameter(0.5, 0.05, 0.95, "", "decide", "Probability at the edge of enhancing tumor")
+    whole_threshold: float = parameter(0.45, 0.05, 0.95, "", "decide", "Probability at the edge of the whole tumor")
+    core_threshold: float = parameter(0.4, 0.05, 0.95, "", "decide", "Probability at the edge of the core")
+    enhancing_threshold: float = parameter(0.4, 0.05, 0.95, "", "decide", "Probability at the edge of enhancing tumor")
     min_confidence: float = parameter(
-        0.9, 0, 1, "", "decide", "Candidates that never reach this probability are listed but left out"
+        0.9, 0.05, 1, "", "decide", "Candidates that never reach this probability are listed but left out"
+    )
+    enhancing_confidence: float = parameter(
+        0.8, 0.05, 1, "", "decide", "The same for enhancing tumor, whose small pieces cannot reach as high"
     )
     min_nonenhancing_ml: float = parameter(
         1.0, 0, 100, "mL", "decide", "Smaller candidates count as doubtful unless they are seen to enhance"

@@ -8,7 +8,7 @@ from scipy import ndimage
 from ... import morphology
 from ...grid import Array, Grid, bounding_box
 from ...image import Image
-from ...labels import Labels, Shows, nested_values
+from ...labels import ENHANCING, Labels, Shows, nested_values
 from ...measurement.regions import region_volumes
 from ...networks import Network
 from ...parallel import map_values
@@ -102,22 +102,26 @@ def decide(evidence: NetworkEvidence, parameters: NetworkParameters) -> Outline:
     box = bounding_box(masks[0])
     grid = evidence.grid.crop(box)
     whole, core, enhancing = (Pieces(Image(mask[box], grid)) for mask in masks)
+    confidences = parameters.min_confidence, parameters.min_confidence, parameters.enhancing_confidence
     sure_whole, sure_core, sure_enhancing = (
-        Image(one >= max(parameters.min_confidence, _LOWEST_THRESHOLD), evidence.coarse_grid).points()
-        for one in evidence.coarse
+        Image(one >= least, evidence.coarse_grid).points()
+        for one, least in zip(evidence.coarse, confidences, strict=True)
     )
 
     too_small = whole.volumes_ml < parameters.min_lesion_ml
     # Small bright spots in the white matter are common with age, and do not enhance.
-    telling = whole.holding(sure_enhancing) | (whole.volumes_ml >= parameters.min_nonenhancing_ml)
-    accepted = whole.holding(sure_whole) & telling & ~too_small
+    bulky = whole.holding(sure_whole) & (whole.volumes_ml >= parameters.min_nonenhancing_ml)
+    accepted = (bulky | whole.holding(sure_enhancing)) & ~too_small
+    main_core = core.volumes_ml == core.volumes_ml.max()
+    tumor = whole.mask(accepted)
     values = nested_values(
-        whole.mask(accepted),
-        core.mask(core.holding(sure_core) | (core.volumes_ml == core.volumes_ml.max())),
+        tumor,
+        core.mask(main_core | core.holding(sure_core) | core.holding(sure_enhancing)),
         enhancing.mask(enhancing.holding(sure_enhancing)),
     )
 
     labels = Labels(Image(values, grid), evidence.shows)
+    faint = Image(tumor & masks[2][box] & (values != ENHANCING), grid)
     doubtful = Image(whole.mask(~accepted & ~too_small), grid)
     return Outline(
         labels,
@@ -125,6 +129,6 @@ def decide(evidence: NetworkEvidence, parameters: NetworkParameters) -> Outline:
         ranges_ml=volume_ranges(
             region_volumes(values, grid.voxel_ml, evidence.shows), evidence.doubtful_ml, evidence.range_factors
         ),
-        review_flags=review_flags(labels, evidence.doubtful_ml, doubtful.volume_ml),
+        review_flags=review_flags(labels, evidence.doubtful_ml, doubtful.volume_ml, faint.volume_ml),
         details={"weights": evidence.weights},
     )

@@ -21,7 +21,7 @@ class SymmetryParameters(Parameters):
     votes_needed: int = parameter(2, 0, 3, "", "decide", "Votes that flag a slice; 0 flags every slice")
     seed_threshold: float = parameter(1.0, 0.2, 4, "z", "decide", "Least asymmetry from which a tumor may grow")
     tumor_threshold: float = parameter(
-        0.5, 0.1, 1, "", "decide", "Edge of the whole tumor, as a share of its cluster's center"
+        0.47, 0.1, 1, "", "decide", "Edge of the whole tumor, as a share of its cluster's center"
     )
     opening_mm: float = parameter(2.0, 0, 6, "mm", "decide", "Radius of the opening that cuts off thin parts")
     enhancing_threshold: float = parameter(

@@ -61,7 +61,7 @@ def analyze(study: Study, parameters: SymmetryParameters) -> SymmetryEvidence:
         vote.slice_features(flat["flair"], bright, brain, SPACING_MM**2),
         asymmetry * seeds,
         brightness * seeds,
-        contrast,
+        whole_tumor.fade_from(seeds, contrast),
         center,
         study.brain,
         core.enhancement(aligned["t1c"], aligned.get("t1")) if has_t1c else None,

@@ -72,6 +72,12 @@ def tumor_cluster(contrast: Array, seeds: Mask, brain: Mask, parameters: Symmetr
     return max(float(fuzzy_c_means(levels, parameters.clusters, parameters.fuzziness)[-1]), 2 * _LEAST_TUMOR_Z)
 
 
+def fade_from(seeds: Mask, contrast: Array) -> Array:
+    """Ask more of tissue far from the seeds, or a faint tumor's outline can run off through healthy cortex."""
+    distance_mm = ndimage.distance_transform_edt(~seeds, SPACING_MM).astype(np.float32)
+    return contrast - 0.012 * np.maximum(distance_mm - 6, 0)
+
+
 def grow(bright: Mask, seeds: Mask, opening_mm: float) -> Mask:
     """The seeded components of the opened cluster, with their edges restored and their holes filled."""
     radius = round(opening_mm / SPACING_MM)
