@@ -12,7 +12,7 @@ from .io.label_files import read_labels
 from .io.nifti import write_nifti
 from .io.results import write_result
 from .methods import DEFAULT_METHOD
-from .parallel import map_values
+from .parallel import map_each, map_values
 from .phantom.head import synthetic_head
 from .pipeline import Result, measure_labels, segment_scans
 from .prepare import BRAIN_EXTRACTIONS
@@ -110,7 +110,7 @@ def demo(out: PathLike, *, method: str = DEFAULT_METHOD, progress: Progress = si
     scans, truth = synthetic_head()
     folder = Path(out) / "synthetic"
     folder.mkdir(parents=True, exist_ok=True)
-    map_values(lambda name: write_nifti(scans[name], folder / f"{name}.nii.gz"), {name: name for name in scans})
+    map_each(lambda name: write_nifti(scans[name], folder / f"{name}.nii.gz"), scans)
     write_nifti(truth.image, folder / "truth.nii.gz", stamp(truth))
     return segment(folder, out=out, method=method, progress=progress), measure_labels(truth)
 

@@ -1,7 +1,7 @@
 """The distance between two outlines."""
 
 import numpy as np
-import scipy
+import scipy  # Its subpackages load on first use, and segmenting needs no scipy.spatial.
 
 from .. import morphology
 from ..grid import Grid, Mask

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..image import Image
 from ..labels import Labels
-from ..parallel import map_values
+from ..parallel import map_each
 from ..pipeline import Result
 from ..report.html import report_html
 from ..report.tables import report_json, volumes_csv
@@ -30,7 +30,7 @@ def write_result(result: Result, out: Path, inputs: Mapping[str, Path]) -> None:
     writers = {name: write for name, write in _writers(result).items() if _replaceable(out / name, result, inputs)}
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as staging:
-        map_values(lambda name: writers[name](Path(staging, name)), {name: name for name in writers})
+        map_each(lambda name: writers[name](Path(staging, name)), writers)
         for name in writers:
             Path(staging, name).replace(out / name)
     from_elsewhere = not any(path.parent.samefile(out) for path in inputs.values())

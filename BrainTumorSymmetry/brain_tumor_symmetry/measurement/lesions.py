@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-import scipy
+import scipy  # Its subpackages load on first use, and a tumor in one piece needs no scipy.sparse.
 from scipy import ndimage
 
 from .. import morphology

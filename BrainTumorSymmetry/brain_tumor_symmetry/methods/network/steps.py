@@ -11,7 +11,7 @@ from ...image import Image
 from ...labels import ENHANCING, Labels, Shows, nested_values
 from ...measurement.regions import region_volumes
 from ...networks import Network
-from ...parallel import map_values
+from ...parallel import map_each
 from ...prepare.study import Study
 from ...sequences import SEQUENCES
 from ..outline import Outline
@@ -57,7 +57,7 @@ def analyze(study: Study, parameters: NetworkParameters) -> NetworkEvidence:
             return np.zeros(grid.shape, np.float32)
         return encode(study.aligned(name).averaged_on(grid), study.tissue(name).on(grid, nearest=True))
 
-    channels = np.stack(list(map_values(channel, {name: name for name in SEQUENCES}).values()))
+    channels = np.stack(list(map_each(channel, SEQUENCES).values()))
     (coarse,), stored = network.run([with_mirror(channels)])
     shows = Shows.from_sequences(study.scans)
     coarse[1:] *= shows.core
@@ -90,7 +90,7 @@ def _on_reference(coarse: Array, grid: Grid, study: Study) -> tuple[Grid, Array]
             target = brain.grid.box_around(patch.grid.corners)
             np.maximum(fine[region][target], sharpened(patch, guide.crop(target)), out=fine[region][target])
 
-    map_values(fill, dict(enumerate(range(len(guides)))))
+    map_each(fill, range(len(guides)))
     return brain.grid, np.minimum(fine, 1) * brain.voxels
 
 

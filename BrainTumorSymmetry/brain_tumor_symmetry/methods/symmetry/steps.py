@@ -13,7 +13,7 @@ from ...grid import Array, Grid, Mask, bounding_box
 from ...image import Image
 from ...labels import Labels, Shows, nested_values
 from ...measurement.lesions import split_small
-from ...parallel import map_values
+from ...parallel import map_each, map_values
 from ...prepare.study import Study
 from ..outline import Outline
 from . import core, vote, whole_tumor
@@ -40,7 +40,7 @@ class SymmetryEvidence:
 def analyze(study: Study, parameters: SymmetryParameters) -> SymmetryEvidence:
     grid = study.head_grid(SPACING_MM)
     brain = study.brain.mask_on(grid)
-    aligned = map_values(study.aligned, {name: name for name in study.scans})
+    aligned = map_each(study.aligned, study.scans)
     width = 2 * int(parameters.median_mm / SPACING_MM / 2) + 1
     scans = map_values(lambda image: median_filter(image.averaged_on(grid), width), aligned)
 
