@@ -15,12 +15,11 @@ from brain_tumor_symmetry.errors import InputError
 from brain_tumor_symmetry.methods import DEFAULT_METHOD, METHODS
 from brain_tumor_symmetry.pipeline import Result
 from brain_tumor_symmetry.progress import Stage
-from brain_tumor_symmetry.sequences import SEQUENCES
 
 from ..scene.demo import addDemoVolumes
 from ..scene.results import isEdited
 from ..scene.run import Run
-from ..scene.state import REPORT, TABLE, resultNodes
+from ..scene.state import REPORT, TABLE, resultsFrom
 from .inputs import InputSelectors
 from .job import Job
 from .requirements import ensureRequirements
@@ -76,7 +75,7 @@ class MainPanel:
         self.applyButton.toolTip = missing or _("Outline and measure the tumor.")
         self.progressBar.visible = bool(self.job)
 
-        record = next(filter(self._isForInputs, resultNodes(slicer.mrmlScene)), None)
+        record = next(iter(resultsFrom(slicer.mrmlScene, self.inputs.volumes)), None)
         self.tableView.setMRMLTableNode(record.GetNodeReference(TABLE) if record else None)
         self.tableView.resizeColumnsToContents()
         self.message.text = _remarks(record) if record else missing
@@ -89,10 +88,6 @@ class MainPanel:
         except InputError as error:
             return str(error)
         return ""
-
-    def _isForInputs(self, record: slicer.vtkMRMLScriptedModuleNode) -> bool:
-        volumes = self.inputs.volumes
-        return bool(volumes) and all(record.GetNodeReference(name) is volumes.get(name) for name in SEQUENCES)
 
     def _onMethodChosen(self, _index: int) -> None:
         self._state().SetParameter("method", self.methodBox.currentText)

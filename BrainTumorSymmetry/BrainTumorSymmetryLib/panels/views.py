@@ -16,8 +16,6 @@ def showResult(record: slicer.vtkMRMLScriptedModuleNode) -> None:
         if segmentation := other.GetNodeReference(SEGMENTATION):
             segmentation.SetDisplayVisibility(other is record)
     layout = slicer.app.layoutManager()
-    if layout is None:
-        return
     if not any(layout.threeDWidget(number).visible for number in range(layout.threeDViewCount)):
         layout.setLayout(slicer.vtkMRMLLayoutNode.SlicerLayoutFourUpView)
     scan = next(filter(None, map(record.GetNodeReference, ("flair", "t1c", "t2", "t1"))))

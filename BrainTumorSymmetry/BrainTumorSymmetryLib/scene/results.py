@@ -6,10 +6,9 @@ import slicer
 
 from brain_tumor_symmetry.pipeline import Result
 from brain_tumor_symmetry.report.tables import report_json
-from brain_tumor_symmetry.sequences import SEQUENCES
 
 from .segmentations import contentSignature, setLabels
-from .state import REPORT, RESULT_MODULE, SEGMENTATION, TABLE, resultNodes
+from .state import REPORT, RESULT_MODULE, SEGMENTATION, TABLE, resultsFrom
 from .tables import setReport
 
 _SIGNATURE = "signature"
@@ -21,7 +20,7 @@ def storeResult(
     """Put a result in the volumes' scene, in place of an earlier one from the same volumes that no one has edited."""
     reference = volumes[str(result.report.reference)]
     scene = reference.GetScene()
-    record = next((node for node in resultNodes(scene) if _replaceable(node, volumes)), None)
+    record = next((node for node in resultsFrom(scene, volumes) if not isEdited(node)), None)
     if record is None:
         record = scene.AddNewNodeByClass("vtkMRMLScriptedModuleNode", RESULT_MODULE)
         record.SetModuleName(RESULT_MODULE)
@@ -50,12 +49,6 @@ def isEdited(record: slicer.vtkMRMLScriptedModuleNode) -> bool:
         segmentation.GetParentTransformNode() is not None
         or contentSignature(segmentation) != record.GetParameter(_SIGNATURE)
     )
-
-
-def _replaceable(
-    record: slicer.vtkMRMLScriptedModuleNode, volumes: Mapping[str, slicer.vtkMRMLScalarVolumeNode]
-) -> bool:
-    return all(record.GetNodeReference(name) is volumes.get(name) for name in SEQUENCES) and not isEdited(record)
 
 
 def _placeBeside(node: slicer.vtkMRMLNode, volume: slicer.vtkMRMLScalarVolumeNode) -> None:
