@@ -6,9 +6,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
+from brain_tumor_symmetry import morphology
 from brain_tumor_symmetry.evaluation.overlap import overlap
 from brain_tumor_symmetry.grid import Grid
 from brain_tumor_symmetry.image import Image
+from brain_tumor_symmetry.marks import HEALTHY, TUMOR
 from brain_tumor_symmetry.phantom.anatomy import ellipsoid_radius, world_positions
 
 
@@ -70,3 +72,26 @@ def with_nodules(scans, nodules, gains):
         )
         for name, scan in scans.items()
     }
+
+
+def strokes(tumor, brain):
+    """Twelve strokes, 3 mm wide, as a careful user would draw them who saw the expert's outline.
+
+    On each of three axial, two coronal and one sagittal slice, a straight one crosses the tumor and another circles
+    it, 5 mm outside.
+    """
+    grid = Grid.around(tumor.trimmed().grid.corners, 1, margin_mm=14)
+    mask, marks = tumor.mask_on(grid), np.zeros(grid.shape, np.uint8)
+    inner = morphology.erode(mask, 2) if morphology.erode(mask, 2).any() else mask
+    outer = morphology.dilate(mask, 8) & ~morphology.dilate(mask, 5) & brain.mask_on(grid)
+    places = np.argwhere(inner)
+    for axis, share in [(0, 0.2), (0, 0.5), (0, 0.8), (1, 0.3), (1, 0.7), (2, 0.5)]:
+        number = int(np.quantile(places[:, axis], share, method="nearest"))
+        here, beside, drawn = (np.moveaxis(one, axis, 0)[number] for one in (inner, outer, marks))
+        pixels = np.argwhere(here)
+        center = pixels[np.square(pixels - pixels.mean(axis=0)).sum(axis=1).argmin()]
+        across = np.linalg.eigh(np.cov(pixels.T, ddof=0))[1][:, 0]
+        line = np.abs((np.moveaxis(np.indices(here.shape), 0, -1) - center) @ across) <= 1.5
+        drawn[line & here] = TUMOR
+        drawn[beside] = HEALTHY
+    return Image(marks, grid)

@@ -14,7 +14,7 @@ from brain_tumor_symmetry.labels import Labels
 from brain_tumor_symmetry.measurement.regions import Volumes, region_volumes
 from brain_tumor_symmetry.methods.network.parameters import NetworkParameters
 from brain_tumor_symmetry.methods.network.steps import analyze, decide
-from brain_tumor_symmetry.prepare.study import prepare
+from brain_tumor_symmetry.prepare.preparation import prepare
 
 _COVERAGE = 0.9
 _SUBSETS = [{"t1", "t1c", "t2", "flair"}, {"t1c", "flair"}, {"t1c", "t2"}, {"flair"}]

@@ -15,7 +15,7 @@ def export(model: nn.Module, path: Path) -> None:
     # The newer exporter writes source paths into the file.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
-            model.eval(),
+            model.cpu().eval(),
             (torch.zeros(1, channels, 16, 16, 16),),
             path,
             input_names=["scans"],

@@ -1,29 +1,39 @@
-"""Random geometry and smooth random fields for augmentation."""
+"""Random geometry and smooth random fields for augmentation, on the device of the tensor `like`.
+
+Single numbers are drawn on the host and nothing is read back, so that a GPU never waits.
+"""
 
 from functools import cache
 
 import numpy as np
+import torch
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
+from torch import Tensor
 
 from brain_tumor_symmetry.grid import Array
 
 
-def lattice(shape: tuple[int, ...], spacing_mm: float) -> Array:
-    """Positions, as (3, *shape), centered on 0."""
-    axes = [((np.arange(size) - (size - 1) / 2) * spacing_mm).astype(np.float32) for size in shape]
-    return np.stack(np.meshgrid(*axes, indexing="ij"))
+def tensor(values: ArrayLike, like: Tensor) -> Tensor:
+    return torch.from_numpy(np.array(values, np.float32, order="C")).to(like.device, non_blocking=True)
 
 
-def column(vector: ArrayLike) -> Array:
+def column(vector: ArrayLike, like: Tensor) -> Tensor:
     """A vector, shaped to broadcast over channels or coordinates that come first."""
-    return np.asarray(vector, np.float32).reshape(-1, 1, 1, 1)
+    return tensor(vector, like).reshape(-1, 1, 1, 1)
 
 
-def transformed(matrix: Array, positions: Array) -> Array:
-    return np.tensordot(matrix.astype(np.float32), positions, 1)
+@cache
+def lattice(shape: tuple[int, ...], spacing_mm: float, device: torch.device) -> Tensor:
+    """Positions, as (3, *shape), centered on 0."""
+    axes = [(torch.arange(size, device=device) - (size - 1) / 2) * spacing_mm for size in shape]
+    return torch.stack(torch.meshgrid(*axes, indexing="ij"))
+
+
+def transformed(matrix: Array, channels: Tensor) -> Tensor:
+    return torch.tensordot(tensor(matrix, channels), channels, 1)
 
 
 def rotation(rng: Generator, degrees: tuple[float, float, float]) -> Array:
@@ -31,30 +41,44 @@ def rotation(rng: Generator, degrees: tuple[float, float, float]) -> Array:
     return Rotation.from_rotvec(rng.normal(0, degrees), degrees=True).as_matrix()
 
 
-def smooth_field(rng: Generator, shape: tuple[int, ...], scale: float, count: int = 1) -> Array:
+def white_noise(rng: Generator, like: Tensor) -> Tensor:
+    generator = torch.Generator(like.device).manual_seed(int(rng.integers(2**63)))
+    return torch.randn(like.shape, generator=generator, device=like.device)
+
+
+def smooth_field(rng: Generator, like: Tensor, scale: float, count: int = 1) -> Tensor:
     """`count` random fields with a deviation near 1 that vary over about `scale` voxels."""
+    shape = like.shape[-3:]
     knots = [int(size / scale) + 2 for size in shape]
-    field = rng.standard_normal((count, *knots), np.float32)
+    field = tensor(rng.standard_normal((count, *knots), np.float32), like)
     for number, size in zip(knots, shape, strict=True):
-        field = np.tensordot(field, _spline(number, size), (1, 0))
+        field = field.movedim(1, -1) @ _spline(number, size, like.device)
     return field
 
 
 @cache
-def _spline(knots: int, size: int) -> Array:
-    return np.array([ndimage.zoom(row, size / knots, order=3) for row in np.eye(knots)], np.float32)
+def _spline(knots: int, size: int, device: torch.device) -> Tensor:
+    rows = np.array([ndimage.zoom(row, size / knots, order=3) for row in np.eye(knots)], np.float32)
+    return torch.from_numpy(rows).to(device)
 
 
-def step(distance_mm: Array, width_mm: float = 2) -> Array:
+def blurred(voxels: Tensor, times: int = 1) -> Tensor:
+    """By the weights 1, 2, 1 along each of the last three axes, which wrap around."""
+    for axis in (-3, -2, -1) * times:
+        voxels = voxels.lerp(voxels.roll(1, axis).lerp(voxels.roll(-1, axis), 0.5), 0.5)
+    return voxels
+
+
+def step(distance_mm: Tensor, width_mm: float = 2) -> Tensor:
     """The share of a voxel that lies on the positive side of a surface."""
-    return np.clip(distance_mm / width_mm + 0.5, 0, 1)
+    return (distance_mm / width_mm + 0.5).clamp(0, 1)
 
 
-def thick_slices(rng: Generator, voxels: Array, axis: int, thickness: float) -> Array:
+def thick_slices(rng: Generator, voxels: Tensor, axis: int, thickness: float) -> Tensor:
     """Averaged into slices `thickness` voxels thick, and interpolated back."""
     index = np.arange(voxels.shape[axis])
     centers = np.arange(-rng.uniform(0, thickness), index.size + thickness, thickness)
     apart = np.abs(centers[:, None] - index)
     acquire = np.clip(thickness / 2 + 0.5 - apart, 1e-6, 1)
     blur = np.clip(1 - apart.T / thickness, 0, 1) @ (acquire / acquire.sum(axis=1, keepdims=True))
-    return np.moveaxis(np.tensordot(blur.astype(np.float32), voxels, (1, axis)), 0, axis)
+    return (voxels.movedim(axis, -1) @ tensor(blur.T, voxels)).movedim(-1, axis)

@@ -1,4 +1,4 @@
-"""A small residual U-Net without normalization layers, so that a crop and a whole brain are treated alike."""
+"""Small residual networks without normalization layers, so that a crop and a whole brain are treated alike."""
 
 from itertools import pairwise
 
@@ -73,6 +73,27 @@ class UNet(nn.Module):
         return (fine.reshape(*planes.shape[:2], 2, *planes.shape[2:]) + planes[:, :, None]).reshape(fine.shape)
 
 
+class EdgeNet(nn.Module):
+    """From four scans and three coarse probabilities, logits with the detail that the scans hold.
+
+    Its convolutions run at half the resolution, with the eight voxels of each block side by side as channels.
+    """
+
+    def __init__(self, width: int, fine_width: int) -> None:
+        super().__init__()
+        self.stem = _convolution(7, width, size=2, stride=2)
+        self.body = nn.Sequential(Residual(width), Residual(width), nn.LeakyReLU(_SLOPE))
+        self.spread = nn.ConvTranspose3d(width, fine_width, 2, 2)
+        self.direct = _convolution(7, fine_width, size=1)
+        self.head = _convolution(fine_width, 3, size=1, gain=0.1)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        coarse = torch.logit(inputs[:, 4:], eps=1e-3)
+        features = torch.cat([inputs[:, :4], coarse / 4], 1)
+        features = self.spread(self.body(self.stem(features))) + self.direct(features)
+        return coarse + 4 * self.head(leaky_relu(features, _SLOPE))
+
+
 def segmentation_loss(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
     """Weighted cross entropy plus a Dice loss for each sample, by which a small tumor weighs as much as a large one."""
     voxels = (2, 3, 4)
@@ -80,4 +101,4 @@ def segmentation_loss(logits: Tensor, targets: Tensor, weights: Tensor) -> Tenso
     mismatch = (probabilities - targets).square().sum(voxels)
     dice = mismatch / (probabilities.square().sum(voxels) + targets.square().sum(voxels) + 30)
     entropy = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    return (dice * (weights.amax(voxels) > 0) + 4 * (entropy * weights).mean(voxels)).mean()
+    return (dice * (weights.amax(voxels) > 0) + 12 * (entropy * weights).mean(voxels)).mean()

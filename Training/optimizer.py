@@ -1,4 +1,4 @@
-"""Muon: momentum, orthogonalized for each layer, which learns more from each of the few steps that a CPU affords.
+"""Muon: momentum, orthogonalized for each layer, which learns more from each step than Adam does.
 
 PyTorch's own version takes only matrices, and computes in a number format that most CPUs emulate.
 """
@@ -12,17 +12,19 @@ _MOMENTUM = 0.92
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, kernels: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(self, kernels: Iterable[Tensor], lr: Tensor, weight_decay: float) -> None:
         super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for kernel in group["params"]:
-                momentum = self.state[kernel].setdefault("momentum", torch.zeros_like(kernel))
+                if not self.state[kernel]:
+                    self.state[kernel]["momentum"] = torch.zeros_like(kernel)
+                momentum = self.state[kernel]["momentum"]
                 momentum.lerp_(kernel.grad, 1 - _MOMENTUM)
                 update = _orthogonalized(kernel.grad.lerp(momentum, _MOMENTUM).reshape(len(kernel), -1))
-                kernel.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update.view(kernel.shape), alpha=group["lr"])
+                kernel.mul_(1 - group["lr"] * group["weight_decay"]).sub_(group["lr"] * update.view(kernel.shape))
 
 
 def _orthogonalized(matrix: Tensor) -> Tensor:

@@ -1,52 +1,73 @@
-"""Training samples for the tumor network."""
+"""Training samples for the tumor and edge networks: slabs across both hemispheres."""
 
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 from numpy.random import Generator
+from torch import Tensor
+from torch.nn.functional import avg_pool3d, interpolate, max_pool3d
 
-from brain_tumor_symmetry import morphology
-from brain_tumor_symmetry.grid import Array, Mask
-from brain_tumor_symmetry.methods.network.encoding import SPACING_MM, encode, with_mirror
+from brain_tumor_symmetry.grid import Array
+from brain_tumor_symmetry.methods.network.encoding import EDGE_SPACING_MM, SPACING_MM, encode, with_mirror
 
-from . import scanner
-from .cases import DEPTH, IMAGES, LABELS, Case
+from . import lesions, scanner
+from .case import DEPTH, ENHANCING, IMAGES, LABELS, T1, T1C, Case
 from .fields import column, lattice, rotation, smooth_field, step, transformed
-from .lesions import insert_nodule, paste_tumor
 
-_SIZE = 40
-_T1C = 1
+Sample = tuple[Tensor, Tensor, Tensor]
+
+_TUMOR_SLAB, _EDGE_SLAB = (56, 64, 80), (80, 80, 160)
+# Keeps most of a slab inside the brain.
+_FARTHEST_CENTER_MM = np.array([25, 35, 0])
 # A nodule of a dozen voxels would otherwise count for nothing in the loss.
-_NODULE_WEIGHT = 15
+_NODULE_WEIGHT, _NODULE_REACH_MM = 15, 22
 # T1, T1C, T2 and FLAIR. What is left of the probability goes to all fifteen subsets alike.
-_COMMON_SUBSETS = {(1, 1, 1, 1): 0.38, (0, 1, 0, 1): 0.12, (0, 0, 0, 1): 0.08, (1, 1, 0, 1): 0.07}
+_COMMON_SUBSETS = {(1, 1, 1, 1): 0.33, (0, 1, 0, 1): 0.1, (0, 0, 0, 1): 0.08, (1, 1, 0, 1): 0.06, (0, 1, 1, 0): 0.04}
+_CHANCES = {"contrast": 0.35, "no enhancement": 0.05, "paste": 0.2, "nodules": 0.35, "reweight": 0.3}
 
 
-def tumor_sample(rng: Generator, cases: Sequence[Case]) -> tuple[Array, Array, Array]:
-    """A cube of network input, its three target regions, and their weights: 0 for what its sequences cannot show."""
+def tumor_sample(rng: Generator, cases: Sequence[Case]) -> Sample:
+    """Network input, its three target regions, and their weights: 0 for what its sequences cannot show."""
+    scans, targets, weights = _slab(rng, cases, _TUMOR_SLAB, SPACING_MM)
+    return with_mirror(scans, torch), targets, weights
+
+
+def edge_sample(rng: Generator, cases: Sequence[Case], tumor_network: torch.nn.Module) -> Sample:
+    """The fine scans with the tumor network's probabilities, which the edge network learns to correct."""
+    scans, targets, weights = _slab(rng, cases, _EDGE_SLAB, EDGE_SPACING_MM)
+    with torch.no_grad():
+        coarse = tumor_network(with_mirror(avg_pool3d(scans, 2), torch)[None]).sigmoid()
+    # Where the two grids lie against each other is chance.
+    shift = rng.integers(2, size=3).tolist()
+    inputs = torch.cat([scans, interpolate(coarse, scale_factor=2.0, mode="trilinear")[0]])
+    inputs, targets, weights = (part.roll(shift, (1, 2, 3)) for part in (inputs, targets, weights))
+    return inputs, targets, weights
+
+
+def _slab(rng: Generator, cases: Sequence[Case], shape: tuple[int, int, int], spacing_mm: float) -> Sample:
     case = cases[int(rng.integers(len(cases)))]
     side = _hemisphere_to_double(rng, case)
-    to_case = rotation(rng, (2, 2, 12)) @ np.diag(np.exp(rng.normal(0, 0.09) + rng.normal(0, 0.05, 3)))
+    to_case = rotation(rng, (2.5, 2.5, 14)) @ np.diag(np.exp(rng.normal(0, 0.1) + rng.normal(0, 0.06, 3)))
     to_case[:, 2] *= rng.choice([-1, 1])
-    on_tumor = len(case.tumor) and rng.random() < 0.62 and (side == 0 or side * case.tumor[:, 2].mean() > 0)
-    center = np.linalg.solve(to_case, rng.choice(case.tumor if on_tumor else case.brain)) + rng.normal(0, 8, 3)
+    aim = rng.choice(case.tumor if len(case.tumor) and rng.random() < 0.8 else case.brain)
+    center = np.clip(np.linalg.solve(to_case, aim), -_FARTHEST_CENTER_MM, _FARTHEST_CENTER_MM)
+    center += rng.normal(0, [8, 8, 0])
 
-    # A slab across both hemispheres, so that the cube's mirror image is in it.
-    half_width = _SIZE // 2 + int(min(abs(center[2]), 44) / SPACING_MM)
-    positions = lattice((_SIZE, _SIZE, 2 * half_width), SPACING_MM) + column(center * [1, 1, 0])
-    cube = slice(-_SIZE, None) if center[2] > 0 else slice(_SIZE)
-    warp = smooth_field(rng, positions.shape[1:], 14, 3) * rng.uniform(1.5 if side else 0, 3)
+    positions = lattice(shape, spacing_mm, case.voxels.device) + column(center, case.voxels)
+    warp = smooth_field(rng, positions, 30 / spacing_mm, 3) * rng.uniform(1.5 if side else 0, 4)
+    warp += smooth_field(rng, positions, 12 / spacing_mm, 3) * rng.uniform(0, 1.2)
     source = transformed(to_case, positions) + warp
     if side:
-        source[2] = side * np.abs(source[2])
+        source[2] = side * source[2].abs()
     channels = case.at(source)
-    nodules = _insert_lesions(rng, channels, positions, cube, cases, rate=0.08 if on_tumor else 0.25)
+    sites = np.linalg.solve(to_case, case.brain.T).T - center
+    nodules = _vary_tumors(rng, channels, sites, spacing_mm, case, cases)
 
     used = _subset(rng, ~np.isnan(case.black))
-    inputs = with_mirror(_scanned(rng, channels, positions, np.nan_to_num(case.black), used))
-    targets = channels[LABELS] * (inputs[IMAGES] != 0).any(axis=0)
-    weights = column([1, used[_T1C], used[_T1C]]) * (1 + _NODULE_WEIGHT * used[_T1C] * nodules)
-    return inputs[..., cube], targets[..., cube], weights[..., cube]
+    scans = _scanned(rng, channels, positions, np.nan_to_num(case.black), used, spacing_mm)
+    weights = column([1, used[T1C], used[T1C]], scans) * (1 + _NODULE_WEIGHT * int(used[T1C]) * nodules)
+    return scans, channels[LABELS] * (scans != 0).any(dim=0), weights
 
 
 def _hemisphere_to_double(rng: Generator, case: Case) -> int:
@@ -54,29 +75,33 @@ def _hemisphere_to_double(rng: Generator, case: Case) -> int:
     if not len(case.tumor):
         return 0
     diseased, draw = 1 if case.tumor[:, 2].mean() > 0 else -1, rng.random()
-    if draw < 0.1:
+    if draw < 0.08:
         return diseased
-    return -diseased if draw < 0.3 and (diseased * case.tumor[:, 2]).min() > 0 else 0
+    return -diseased if draw < 0.28 and (diseased * case.tumor[:, 2]).min() > 0 else 0
 
 
-def _insert_lesions(
-    rng: Generator, channels: Array, positions: Array, cube: slice, cases: Sequence[Case], rate: float
-) -> Mask:
-    """Returns the surroundings of the nodules among them."""
-    nodules = np.zeros(channels.shape[1:], bool)
-    sites = positions[..., cube][:, channels[DEPTH][..., cube] > 4].T
-    if not len(sites):
-        return nodules
-    if rng.random() < rate:
-        donor, site = cases[int(rng.integers(len(cases)))], sites[rng.integers(len(sites))]
-        if len(donor.tumor):
-            paste_tumor(rng, channels, positions - column(site * [1, 1, rng.random() < 0.7]), donor)
-    if rng.random() < 2.5 * rate:
-        before = channels[LABELS][-1].copy()
-        for site in sites[rng.integers(len(sites), size=rng.integers(1, 7))]:
-            insert_nodule(rng, channels, positions - column(site))
-        nodules = channels[LABELS][-1] > before + 0.3
-    return morphology.dilate(nodules, 1)
+def _vary_tumors(
+    rng: Generator, channels: Tensor, sites: Array, spacing_mm: float, case: Case, cases: Sequence[Case]
+) -> Tensor:
+    """`sites` are points of the brain, from the slab's center. Returns the surroundings of inserted nodules."""
+    shape = channels.shape[1:]
+    positions, half = lattice(shape, spacing_mm, channels.device), np.array(shape) / 2
+    sites = sites[(np.abs(sites) < half * spacing_mm).all(axis=1)]
+    donor = cases[int(rng.integers(len(cases)))]
+    if len(sites) and len(donor.tumor) and rng.random() < _CHANCES["paste"]:
+        site = rng.choice(sites) * [1, 1, rng.random() < 0.75]
+        lesions.paste_tumor(rng, channels, positions - column(site, channels), donor)
+    if rng.random() < _CHANCES["contrast"]:
+        lesions.change_contrast(rng, channels)
+    if rng.random() < _CHANCES["no enhancement"] and not np.isnan(case.black[T1]):
+        lesions.remove_enhancement(channels)
+    before = channels[ENHANCING].clone()
+    if len(sites) and rng.random() < _CHANCES["nodules"]:
+        for site in rng.choice(sites, rng.integers(1, 6)):
+            bounds = (site[:, None] + [-_NODULE_REACH_MM, _NODULE_REACH_MM]) / spacing_mm + half[:, None]
+            box = (slice(None), *(slice(max(int(low), 0), int(high)) for low, high in bounds))
+            lesions.insert_nodule(rng, channels[box], positions[box] - column(site, channels), spacing_mm)
+    return max_pool3d((channels[ENHANCING] > before + 0.3).float()[None], 3, 1, 1)
 
 
 def _subset(rng: Generator, available: Array) -> Array:
@@ -86,16 +111,17 @@ def _subset(rng: Generator, available: Array) -> Array:
     return used if used.any() else available
 
 
-def _scanned(rng: Generator, channels: Array, positions: Array, black: Array, used: Array) -> Array:
-    z_scores, mask = np.nan_to_num(channels[IMAGES]), step(channels[DEPTH])
+def _scanned(rng: Generator, channels: Tensor, positions: Tensor, black: Array, used: Array, spacing: float) -> Tensor:
+    z_scores, mask = channels[IMAGES].nan_to_num(), step(channels[DEPTH], spacing)
+    if rng.random() < _CHANCES["reweight"]:
+        z_scores = scanner.reweight(rng, z_scores)
     if rng.random() < 0.3:
-        z_scores, mask = scanner.imperfect_mask(rng, z_scores, channels[DEPTH], black)
-    coverage = mask * ~np.isnan(channels[IMAGES][used])
+        z_scores, mask = scanner.imperfect_mask(rng, z_scores, channels[DEPTH], black, spacing)
+    coverage = mask * ~channels[IMAGES].isnan() * column(used, mask)
     if rng.random() < 0.08:
         coverage *= scanner.cut_off(rng, positions, len(coverage))
-    z_scores = np.stack([scanner.degrade(rng, z_scores[at], float(black[at])) for at in np.flatnonzero(used)])
+    for at in np.flatnonzero(used).tolist():
+        z_scores[at] = scanner.degrade(rng, z_scores[at], float(black[at]), spacing)
     if rng.random() < 0.22:
-        z_scores = scanner.acquire_thick(rng, z_scores, SPACING_MM)
-    inputs = np.zeros_like(channels[IMAGES])
-    inputs[used] = encode(z_scores * coverage, coverage)
-    return inputs
+        z_scores = scanner.acquire_thick(rng, z_scores, spacing)
+    return encode(z_scores * coverage, coverage, torch)

@@ -16,7 +16,7 @@ from .parallel import map_each, map_values
 from .phantom.head import synthetic_head
 from .pipeline import Result, measure_labels, segment_scans
 from .prepare import BRAIN_EXTRACTIONS
-from .prepare.study import prepare
+from .prepare.preparation import prepare
 from .progress import Progress, Stage, silent
 from .segments import stamp
 

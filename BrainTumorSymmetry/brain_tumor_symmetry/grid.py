@@ -31,16 +31,26 @@ class Grid:
         4 x 4 matrix from an array index to the voxel's center in the world.
     oriented
         False if the source gave no anatomical directions, so that left and right are unknown.
+    area_unit
+        None for a volume. A single picture has areas instead: in "mm²", or in "px" if its pixel size is unknown.
     """
 
     shape: tuple[int, ...]
     affine: Array
     oriented: bool = True
+    area_unit: str | None = None
 
     @classmethod
     def from_ijk_to_ras(cls, shape: tuple[int, ...], ijk_to_ras: ArrayLike, oriented: bool = True) -> Self:
-        """The grid of a (k, j, i) array, from the matrix that NIfTI and Slicer use."""
-        return cls(tuple(shape), np.asarray(ijk_to_ras, float)[:, _REVERSE_AXES], oriented)
+        """The grid of a (k, j, i) array, from the matrix that NIfTI and Slicer use.
+
+        One slice is a picture. Pixels of exactly 1 by 1 are what programs write when they know no size.
+        """
+        affine, area_unit = np.asarray(ijk_to_ras, float)[:, _REVERSE_AXES], None
+        if min(shape) == 1:
+            pixel = np.linalg.norm(np.delete(affine[:3, :3], np.argmin(shape), axis=1), axis=0)
+            area_unit = "px" if (pixel == 1).all() and not oriented else "mm²"
+        return cls(tuple(shape), affine, oriented, area_unit)
 
     @classmethod
     def around(cls, points: Array, spacing_mm: float, axes: Array | None = None, margin_mm: float = 0) -> Self:
@@ -70,9 +80,16 @@ class Grid:
     def slice_axis(self) -> int:
         """The array axis that slices are stacked along: the thick one if there is one, else the most nearly axial."""
         spacing = self.spacing_mm
+        if self.area_unit:
+            return int(np.argmin(self.shape))
         if spacing.max() > 1.5 * np.median(spacing):
             return int(spacing.argmax())
         return int(np.abs(self.affine[2, :3] / spacing).argmax())
+
+    @property
+    def pixel_area(self) -> float:
+        """Of a voxel, within its slice."""
+        return float(np.linalg.norm(np.cross(*np.delete(self.affine[:3, :3], self.slice_axis, axis=1).T)))
 
     @property
     def corners(self) -> Array:
@@ -94,6 +111,30 @@ class Grid:
         affine = self.affine.copy()
         affine[:3, 3] = self.to_world([side.start for side in box])
         return replace(self, shape=tuple(side.stop - side.start for side in box), affine=affine)
+
+    def moved(self, matrix: Array) -> Self:
+        return replace(self, affine=matrix @ self.affine)
+
+    def resized(self, factors: ArrayLike) -> Self:
+        """Over the same space, with each axis' spacing multiplied by its factor."""
+        factors = np.broadcast_to(factors, 3)
+        shape = np.maximum(np.ceil(np.array(self.shape) / factors - 1e-6), 1).astype(int)
+        scaling = np.diag([*factors, 1.0])
+        scaling[:3, 3] = (np.array(self.shape) - 1 - (shape - 1) * factors) / 2
+        return replace(self, shape=tuple(shape.tolist()), affine=self.affine @ scaling)
+
+    def upright(self, spacing_mm: float, margin_mm: float = 0) -> Self:
+        """An isotropic grid over the same space, along this grid's axes in the order nearest to S, A, R.
+
+        If this grid has that spacing already, the voxels coincide.
+        """
+        left, _, right = np.linalg.svd(self.affine[:3, :3] / self.spacing_mm)
+        orders = ((left @ right)[:, order] for order in itertools.permutations(range(3)))
+        axes = max(orders, key=lambda axes: np.abs(axes[::-1].diagonal()).sum())
+        axes = axes * np.where(axes[::-1].diagonal() < 0, -1, 1)
+        grid = self.around(self.corners, spacing_mm, axes, margin_mm)
+        grid.affine[:3, 3] -= axes.sum(axis=1) * _TIE_BREAK_MM
+        return grid
 
     def box_around(self, points: Array) -> Box:
         """The smallest box of this grid that holds as much of `points` as the grid does. It is never empty."""

@@ -1,6 +1,7 @@
 """Voxels on a grid, and moving them to another grid."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -61,13 +62,37 @@ class Image:
 
     def averaged_on(self, grid: Grid, *, fill: float = 0, width_mm: float | None = None) -> Array:
         """Like `on`, but first averaged over `width_mm` (the new voxels' size), so that noise does not alias."""
-        voxels = self.voxels.astype(np.float32)
-        for axis, width in enumerate((width_mm or grid.spacing_mm.min()) / self.grid.spacing_mm):
+        width_mm = width_mm or float(grid.spacing_mm.min())
+        source = self._binned(np.clip(width_mm / self.grid.spacing_mm / 1.45, 1, self.grid.shape).astype(int))
+        voxels = source.voxels.astype(np.float32, copy=False)
+        for axis, width in enumerate(width_mm / source.grid.spacing_mm):
             if width > 1.2:
                 reach = int(np.ceil((width - 1) / 2))
                 weights = np.clip(width / 2 + 0.5 - np.abs(np.arange(-reach, reach + 1)), 0, 1)
                 voxels = ndimage.correlate1d(voxels, weights / weights.sum(), axis)
-        return Image(voxels, self.grid).on(grid, fill=fill)
+        return Image(voxels, source.grid).on(grid, fill=fill)
+
+    def _binned(self, sizes: Array) -> "Image":
+        """The means of blocks of voxels, which leaves little for a filter to do on a fine scan."""
+        spare = self.grid.shape % sizes
+        whole = self.crop(tuple(map(slice, (spare // 2).tolist(), (self.grid.shape - (spare + 1) // 2).tolist())))
+        voxels = whole.voxels
+        for axis in np.flatnonzero(sizes > 1):
+            first, *others = (
+                voxels[(slice(None),) * axis + (slice(at, None, sizes[axis]),)] for at in range(sizes[axis])
+            )
+            voxels = first.astype(np.float32)
+            for other in others:
+                voxels += other
+        return Image(voxels / np.float32(sizes.prod()) if sizes.max() > 1 else voxels, whole.grid.resized(sizes))
+
+
+@dataclass(frozen=True, eq=False)
+class DicomImage(Image):
+    """With the files of its slices, in their order, and the study's date as YYYY-MM-DD."""
+
+    files: tuple[Path, ...] = ()
+    date: str | None = None
 
 
 def _pasted(voxels: Array, offset: Array, result: Array) -> Array:

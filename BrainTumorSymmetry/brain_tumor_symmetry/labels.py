@@ -65,3 +65,9 @@ def nested_values(whole: Mask, core: Mask, enhancing: Mask) -> Array:
     values[whole & core] = NECROSIS
     values[whole & core & enhancing] = ENHANCING
     return values
+
+
+def candidate_labels(image: Image) -> Labels:
+    """A mask as tumor of no particular part, and label values as they are."""
+    values = image.voxels * np.uint8(EDEMA) if image.voxels.dtype == bool else image.voxels
+    return Labels(Image(values, image.grid), Shows(whole=True, core=False))

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from .grid import Array, Mask
+from .grid import Array, Box, Mask
 
 CUBE = np.ones((3, 3, 3), bool)
 
@@ -38,13 +38,21 @@ def opening(voxels: Array, radius: ArrayLike) -> Array:
 
 def closing(mask: Mask, radius: float) -> Array:
     """Padded, so that nothing sticks to the array's border."""
-    pad = round(radius) + 1
-    return erode(dilate(np.pad(mask, pad), radius), radius)[pad:-pad, pad:-pad, pad:-pad]
+    padded, box = _padded(mask, round(radius) + 1)
+    return erode(dilate(padded, radius), radius)[box]
 
 
 def fill_holes(mask: Mask) -> Mask:
-    outside, _ = ndimage.label(np.pad(~mask, 1, constant_values=True))
-    return outside[1:-1, 1:-1, 1:-1] != outside[0, 0, 0]
+    padded, box = _padded(mask, 1)
+    outside, _ = ndimage.label(~padded)
+    return outside[box] != outside[0, 0, 0]
+
+
+def _padded(mask: Mask, width: int) -> tuple[Mask, Box]:
+    """A single slice stays one, so that it is treated in two dimensions."""
+    widths = [width * (size > 1) for size in mask.shape]
+    box = tuple(slice(one, one + size) for one, size in zip(widths, mask.shape, strict=True))
+    return np.pad(mask, [(one, one) for one in widths]), box
 
 
 def largest_component(mask: Mask) -> Mask:

@@ -14,7 +14,7 @@ from .errors import InputError
 from .grid import Array
 
 SHIPPED = Path(__file__).with_name("weights")
-_SIZE_STEP = 8
+_SIZE_STEPS = {"tumor": 8, "edge": 2, "brain": 8}
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,8 @@ class Network:
     file: Path
 
     @classmethod
-    def find(cls, name: Literal["tumor", "brain"], folder: Path | None) -> "Network":
-        """From a folder that training wrote, or the shipped one. A folder need not have its own brain network."""
+    def find(cls, name: Literal["tumor", "edge", "brain"], folder: Path | None) -> "Network":
+        """From a folder that training wrote, or the shipped one. A folder needs only its own tumor network."""
         if folder is not None and not (folder / "tumor.onnx").is_file():
             raise InputError(f"{folder}: is not a folder with tumor.onnx in it.")
         own = folder / f"{name}.onnx" if folder else None
@@ -38,8 +38,10 @@ class Network:
         session = self._session(channels=len(inputs[0]))
         outputs = []
         for channels in inputs:
-            extra = [-size % _SIZE_STEP for size in channels.shape[1:]]
-            padded = np.pad(channels.astype(np.float32), [(0, 0), *((more // 2, more - more // 2) for more in extra)])
+            extra = [-size % _SIZE_STEPS[self.file.stem] for size in channels.shape[1:]]
+            padded = np.pad(
+                np.asarray(channels, np.float32), [(0, 0), *((more // 2, more - more // 2) for more in extra)]
+            )
             (logits,) = session.run(None, {"scans": padded[None]})
             box = (slice(more // 2, more // 2 + size) for more, size in zip(extra, channels.shape[1:], strict=True))
             outputs.append(special.expit(logits[0, :, *box]))

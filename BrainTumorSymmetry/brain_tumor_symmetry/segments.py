@@ -2,15 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .grid import Array
+from .errors import InputError
+from .grid import Array, Mask
 from .labels import CAVITY, EDEMA, ENHANCING, NECROSIS, REGIONS, Labels, Shows
 
 VALUE_TAG, STAMP_TAG = "BrainTumorSymmetry.Label", "BrainTumorSymmetry.Stamp"
 STAMP = re.compile(r"BrainTumorSymmetry whole=([01]) core=([01]) sha=(\w+)")
+OPACITY_3D = {EDEMA: 0.3, ENHANCING: 0.9}
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,53 @@ _CAVITY = Segment(CAVITY, "Resection cavity", (0.75, 0.6, 0.9), "SCT^2483006^Cav
 _WHOLE_TUMOR = Segment(EDEMA, REGIONS["whole_tumor"].title, _GREEN, "SCT^108369006^Neoplasm")
 _ABNORMAL = Segment(EDEMA, "Abnormal tissue", _GREEN, "SCT^4147007^Mass")
 
+# In the order in which they are tried, and in which overlapping segments give way: inner parts first.
+_NAMES = {
+    CAVITY: r"cavity",
+    ENHANCING: r"(?<!non-)(?<!non )(?<!non)enhancing(?! core)|^enhancing core|^et$",
+    NECROSIS: r"necro|core|non.?enhancing|^(ncr|netc?|tc)$",
+    EDEMA: r"edema|whole|^(ed|snfh|wt)$",
+}
+
 
 def segments_of(labels: Labels) -> list[Segment]:
     """One segment for each value that could be measured, even if it is empty."""
     outer = (_EDEMA if labels.shows.core else _WHOLE_TUMOR) if labels.shows.whole else _ABNORMAL
     segments = [_NECROSIS, outer, _ENHANCING] if labels.shows.core else [outer]
     return [*segments, _CAVITY] if labels.image.voxels.max() == CAVITY else segments
+
+
+def bound_color(number: int) -> tuple[float, float, float]:
+    """For an outline's bounds, which come in pairs of a lower and an upper one, region by region."""
+    red, green, blue = (_WHOLE_TUMOR, _NECROSIS, _ENHANCING)[number // 2 % 3].color
+    pale = 0.6 * (number % 2)
+    return red + pale * (1 - red), green + pale * (1 - green), blue + pale * (1 - blue)
+
+
+def segment_meaning(name: str, tags: str) -> int | None:
+    """The label value of a segment. Its name wins over our tag, for a reader who renames a segment means it."""
+    if named := next((value for value, words in _NAMES.items() if re.search(words, name.lower())), None):
+        return named
+    tagged = re.search(rf"{re.escape(VALUE_TAG)}:([1-4])\|", tags)
+    return int(tagged[1]) if tagged else None
+
+
+def merged_segments(
+    segments: Sequence[tuple[str, int | None, Mask]], shape: tuple[int, ...], source: str
+) -> tuple[Array, Shows]:
+    """Label values from segments that may overlap, each given as its name, its meaning and its mask."""
+    if unknown := [name for name, meaning, mask in segments if not meaning and mask.any()]:
+        raise InputError(
+            f'{source}: cannot tell what the segment "{unknown[0]}" is. '
+            'Put "edema", "necrosis", "enhancing" or "cavity" in its name.'
+        )
+    values = np.zeros(shape, np.uint8)
+    for value in reversed(_NAMES):
+        for _, meaning, mask in segments:
+            if meaning == value:
+                values[mask] = value
+    present = {meaning for _, meaning, _ in segments}
+    return values, Shows(whole=EDEMA in present, core=ENHANCING in present)
 
 
 def stamp(labels: Labels) -> str:

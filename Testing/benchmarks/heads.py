@@ -6,7 +6,7 @@ from pathlib import Path
 from brain_tumor_symmetry.io.images import read_image
 from brain_tumor_symmetry.pipeline import segment_scans
 from brain_tumor_symmetry.prepare import BRAIN_EXTRACTIONS
-from brain_tumor_symmetry.prepare.study import prepare
+from brain_tumor_symmetry.prepare.preparation import prepare
 from variations import dice
 
 from .common import print_row, read_scans

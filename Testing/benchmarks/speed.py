@@ -11,7 +11,7 @@ from statistics import median
 
 from brain_tumor_symmetry.io.folders import find_scans
 from brain_tumor_symmetry.methods import METHODS
-from brain_tumor_symmetry.prepare.study import prepare
+from brain_tumor_symmetry.prepare.preparation import prepare
 
 from .common import print_row, read_scans
 

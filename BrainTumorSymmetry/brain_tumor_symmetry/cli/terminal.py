@@ -14,7 +14,7 @@ from .. import commands
 from ..labels import REGIONS
 from ..progress import Progress, Stage
 from ..report.model import Report
-from ..report.tables import NOT_MEASURABLE, rows
+from ..report.tables import NOT_MEASURABLE, lesion_rows, region_rows
 from ..sequences import SEQUENCES
 
 
@@ -38,7 +38,7 @@ def run(command: str, options: dict[str, Any]) -> None:
     print(_report_text(result.report))
     if truth:
         print("\nThe synthetic tumor's true volumes:")
-        print("\n".join(f"{row.title:<32}{row.volume_text:>15}" for row in rows(truth.report) if row.kind == "region"))
+        print("\n".join(f"{row.title:<32}{row.size_text:>15}" for row in region_rows(truth.report)))
     print(f"\nResults are in {options['out']}. Open report.html to see them.")
 
 
@@ -57,9 +57,9 @@ def _report_text(report: Report) -> str:
     facts = {SEQUENCES.get(role, role.capitalize()): name for role, name in report.inputs.items()}
     facts |= {title: text for title, text in [("Convention", report.convention), ("Method", report.method)] if text}
     lines = [*(f"{title + ':':<12}{text}" for title, text in facts.items()), ""]
-    for row in rows(report):
-        remark = f"side: {row.side}" if row.side else row.range_text and f"({row.range_text})"
-        lines.append(f"{row.title:<32}{row.volume_text:>15}  {remark}".rstrip())
+    for row in region_rows(report) + lesion_rows(report):
+        remarks = row.range_text and f"({row.range_text})", row.side and f"side: {row.side}", row.pair_text
+        lines.append("  ".join([f"{row.title:<32}{row.size_text:>15}", *filter(None, remarks)]))
     if not report.lesions:
         lines.append("No tumor found.")
     lines += [f"Warning: {warning}" for warning in report.warnings]

@@ -13,7 +13,7 @@ from ..labels import Labels
 from ..parallel import map_each
 from ..pipeline import Result
 from ..report.html import report_html
-from ..report.tables import report_json, volumes_csv
+from ..report.tables import volumes_csv
 from ..segments import digest, stamp
 from .images import read_layers
 from .label_files import read_labels
@@ -46,7 +46,7 @@ def _writers(result: Result) -> dict[str, Callable[[Path], object]]:
         _LABEL_FILES[1]: lambda path: write_nifti(labels.image, path, stamp(labels)),
         "volumes.csv": lambda path: path.write_text(volumes_csv(result.report), "utf-8", newline=""),
         "report.html": lambda path: path.write_text(report_html(result), "utf-8"),
-        "report.json": lambda path: path.write_text(report_json(result.report), "utf-8"),
+        "report.json": lambda path: path.write_text(result.report.to_json(), "utf-8"),
     }
     if result.study is not None:
         brain = Image(result.study.brain.mask_on(labels.image.grid).view(np.uint8), labels.image.grid)

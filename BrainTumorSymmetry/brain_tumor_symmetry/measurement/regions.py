@@ -5,21 +5,30 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..grid import Array
+from ..grid import Array, Grid, bounding_box
 from ..image import Image
 from ..labels import CAVITY, REGIONS, Labels, Shows
 from ..prepare.plane import Plane
+from .diameters import Diameters, measure_diameters
 from .lesions import SPECK_ML, Side, label_lesions, side_of
 
 Volumes = dict[str, float | None]
 
+_DOUBT_REACH_MM = 10
+
 
 @dataclass(frozen=True)
 class Lesion:
-    volume_ml: float
+    """A curved lesion's centroid can lie outside it, so `inside_ras_mm` is its voxel nearest to that."""
+
+    volume_ml: float | None
     side: Side | None
     centroid_ras_mm: list[float]
     volumes_ml: Volumes
+    inside_ras_mm: list[float] | None = None
+    range_ml: tuple[float, float] | None = None
+    diameters: Diameters | None = None
+    area: float | None = None
 
 
 @dataclass(frozen=True)
@@ -40,37 +49,77 @@ def region_volumes(values: Array, voxel_ml: float, shows: Shows) -> Volumes:
     }
 
 
-def measure_lesions(labels: Labels, plane: Plane | None) -> list[Lesion]:
-    """Largest first, without specks. Sides are None without a plane."""
+def region_areas(values: Array, grid: Grid, shows: Shows) -> Volumes:
+    """Of a single picture, in its grid's unit."""
+    return region_volumes(values, grid.pixel_area, shows)
+
+
+def measure_lesions(
+    labels: Labels,
+    plane: Plane | None,
+    doubt: tuple[Image, Image] | None = None,
+    *,
+    diameters: bool = False,
+    most: int | None = None,
+) -> list[Lesion]:
+    """Largest first, without specks. Sides are None without a plane, and ranges without the outline's `doubt`."""
+    axis = labels.image.grid.slice_axis
     labels = Labels(labels.image.trimmed(), labels.shows)
     grid = labels.image.grid
     numbers, volumes_ml = label_lesions(Image(labels.mask("whole_tumor"), grid))
+    reaches = _doubt_by_lesion(Image(numbers, grid), doubt) if doubt and numbers.any() else None
     lesions = []
-    for number, box in enumerate(ndimage.find_objects(numbers), 1):
-        if volumes_ml[number] < SPECK_ML:
+    for number, box in enumerate(ndimage.find_objects(numbers)[:most], 1):
+        if (volume_ml := float(volumes_ml[number])) < SPECK_ML:
             break
-        mask = numbers[box] == number
-        points = Image(mask, grid.crop(box)).points()
+        lesion = Labels(Image(labels.image.voxels[box] * (numbers[box] == number), grid.crop(box)), labels.shows)
+        points = lesion.image.points()
+        centroid, parts = points.mean(axis=0), region_volumes(lesion.image.voxels, grid.voxel_ml, labels.shows)
+        less, more = (0, 0) if reaches is None else reaches[:, number].tolist()
         lesions.append(
             Lesion(
-                round(float(volumes_ml[number]), 6),
+                None if grid.area_unit else round(volume_ml, 6),
                 side_of(points, plane),
-                points.mean(axis=0).round(2).tolist(),
-                region_volumes(labels.image.voxels[box][mask], grid.voxel_ml, labels.shows),
+                centroid.round(2).tolist(),
+                dict.fromkeys(parts) if grid.area_unit else parts,
+                points[np.square(points - centroid).sum(axis=1).argmin()].round(2).tolist(),
+                None if reaches is None else (round(max(volume_ml - less, 0), 6), round(volume_ml + more, 6)),
+                _diameters(lesion, axis) if diameters else None,
+                round(len(points) * grid.pixel_area, 3) if grid.area_unit else None,
             )
         )
     return lesions
 
 
+def _diameters(lesion: Labels, axis: int) -> Diameters:
+    """Of the enhancing part where that is measurable, and otherwise of the whole outline."""
+    grid = lesion.image.grid
+    if (enhancing := Image(lesion.mask("enhancing"), grid).trimmed()).voxels.any():
+        found = measure_diameters(enhancing, "enhancing", axis)
+        if found.measurable:
+            return found
+    return measure_diameters(Image(lesion.mask("whole_tumor"), grid), "whole_tumor", axis)
+
+
+def _doubt_by_lesion(numbers: Image, doubt: tuple[Image, Image]) -> Array:
+    """The mL below and above each lesion number's volume. Each doubtful voxel goes to the nearest lesion."""
+    grid = Grid.around(numbers.grid.corners, 3, margin_mm=_DOUBT_REACH_MM)
+    owners = np.zeros(grid.shape, np.int32)
+    owners[tuple(np.rint(grid.to_index(numbers.points())).astype(int).T)] = numbers.voxels[numbers.voxels > 0]
+    distance, nearest = ndimage.distance_transform_edt(owners == 0, 3, return_indices=True)
+    owners = Image(owners[tuple(nearest)] * (distance <= _DOUBT_REACH_MM), grid).on(doubt[0].grid, nearest=True)
+    return np.array([np.bincount(owners.ravel(), one.voxels.ravel(), numbers.voxels.max() + 1) for one in doubt])
+
+
 def slice_areas(labels: Labels) -> SliceAreas:
-    """The symmetry paper's equation 6. Their sum times the spacing is the volume."""
-    grid = labels.image.grid
-    axis = grid.slice_axis
+    """The symmetry paper's equation 6. Their sum times the spacing is the volume. A picture has none."""
+    grid, box = labels.image.grid, bounding_box(labels.image.voxels)
+    axis, tumor = grid.slice_axis, Labels(labels.image.crop(box), labels.shows)
     within = tuple(other for other in range(3) if other != axis)
-    pixel_mm2 = float(np.linalg.norm(np.cross(*grid.affine[:3, within].T)))
+    empty = box[axis].start, grid.shape[axis] - box[axis].stop
     areas = {
-        name: (np.count_nonzero(labels.mask(name), axis=within) * pixel_mm2).round(3).tolist()
+        name: (np.pad(np.count_nonzero(tumor.mask(name), axis=within), empty) * grid.pixel_area).round(3).tolist()
         for name in REGIONS
-        if labels.shows.measures(name)
+        if labels.shows.measures(name) and not grid.area_unit
     }
-    return SliceAreas("kji"[axis], round(1000 * grid.voxel_ml / pixel_mm2, 6), areas)
+    return SliceAreas("kji"[axis], round(1000 * grid.voxel_ml / grid.pixel_area, 6), areas)

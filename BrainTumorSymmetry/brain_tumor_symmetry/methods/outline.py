@@ -17,9 +17,13 @@ class Outline:
     labels
         On a box of the reference's grid.
     dropped
-        Masks of the candidates that were left out, by the reason.
+        The candidates that were left out, by the reason: masks, or the label values that they would have had.
     ranges_ml
         For each region, the volumes between which the truth is expected, if the method can tell.
+    doubt
+        Where the outline's range comes from: the mL that each voxel takes from its low end and adds to its high end.
+    bounds
+        Further masks that belong to the answer, by their names, on the labels' lattice. They may overlap.
     review_flags
         Reasons to doubt this answer, in plain words.
     details
@@ -29,5 +33,7 @@ class Outline:
     labels: Labels
     dropped: Mapping[str, Image] = field(default_factory=dict)
     ranges_ml: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    doubt: tuple[Image, Image] | None = None
+    bounds: Mapping[str, Image] = field(default_factory=dict)
     review_flags: tuple[str, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)

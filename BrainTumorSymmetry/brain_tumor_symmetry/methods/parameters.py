@@ -47,6 +47,9 @@ class Parameters:
     def declared(cls) -> dict[str, Parameter]:
         return {one.name: one.metadata["declared"] for one in fields(cls)}
 
+    def of_stage(self, stage: Stage) -> dict[str, float]:
+        return {name: getattr(self, name) for name, one in self.declared().items() if one.stage == stage}
+
     @classmethod
     def from_settings(cls, settings: Mapping[str, object]) -> Self:
         if unknown := settings.keys() - cls.declared().keys():

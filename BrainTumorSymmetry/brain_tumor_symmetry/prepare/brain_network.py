@@ -10,7 +10,6 @@ from ..image import Image
 from ..networks import Network
 from ..parallel import map_values
 from .brain_encoding import SPACING_MM, encode
-from .stripped import data_mask
 
 _MASK_SPACING_MM = 1.5
 # Below a half: a little extra fluid does no harm, while cortex that is cut away may be tumor.
@@ -18,14 +17,14 @@ _LEAST_SHARE = 0.4
 _TWIG_MM = 4.5
 
 
-def extract_brain(scans: Mapping[str, Image], network: Network) -> Image:
+def extract_brain(scans: Mapping[str, Image], data: Mapping[str, Image], network: Network) -> Image:
     """The sequences are judged one by one, and each has a say wherever it has data."""
     heads = list(map_values(_head, scans).values())
     outputs, _ = network.run([head.voxels[None] for head in heads])
     shares = [Image(output[0], head.grid) for output, head in zip(outputs, heads, strict=True)]
     extent = np.vstack([share.grid.crop(bounding_box(share.voxels > 0.5, 2)).corners for share in shares])
     grid = Grid.around(extent, _MASK_SPACING_MM)
-    voters = np.sum([data_mask(scan).on(grid, nearest=True) for scan in scans.values()], axis=0)
+    voters = np.sum([mask.on(grid, nearest=True) for mask in data.values()], axis=0)
     brain = np.sum([share.on(grid) for share in shares], axis=0) > _LEAST_SHARE * np.maximum(voters, 1)
     brain = morphology.largest_component(morphology.opening(brain, _TWIG_MM / _MASK_SPACING_MM))
     source = next(iter(scans.values())).source

@@ -12,16 +12,17 @@ from ..limits import check_grid
 _MIN_SLICES = 4
 _MAX_LABEL = 10
 _MAX_Z = 40
+_AIR_HU, _SOFT_TISSUE_HU = (-1030, -950), (0, 80)
 
 
 def cleaned(scan: Image) -> tuple[Image, int]:
     """The scan with NaN and infinite voxels set to its darkest value, and how many there were.
 
-    Raises InputError if it cannot be a 3D MRI.
+    Raises InputError if it cannot be an MRI.
     """
     check_grid(scan.grid, scan.source)
-    if (slices := min(scan.grid.shape)) < _MIN_SLICES:
-        raise InputError(f"{scan.source}: has {slices} slice(s), and a volume needs at least {_MIN_SLICES}.")
+    if 1 < (slices := min(scan.grid.shape)) < _MIN_SLICES:
+        raise InputError(f"{scan.source}: has {slices} slices, and a volume needs at least {_MIN_SLICES}.")
     voxels, bad_count = scan.voxels, 0
     if voxels.dtype.kind == "f":
         finite = np.isfinite(voxels)
@@ -33,7 +34,14 @@ def cleaned(scan: Image) -> tuple[Image, int]:
         raise InputError(f"{scan.source}: the image is blank. No voxel differs from the others.")
     if low == 0 and high <= _MAX_LABEL and np.array_equal(voxels, np.rint(voxels)):
         raise InputError(f"{scan.source}: holds only whole numbers up to {high:g}, so it is a label map, not a scan.")
+    if low < _AIR_HU[1] and _is_ct(voxels[::4, ::4, ::4]):
+        raise InputError(f"{scan.source}: has the gray values of a CT scan, with air at -1,000. Only MRI is supported.")
     return replace(scan, voxels=voxels), bad_count
+
+
+def _is_ct(sample: Array) -> bool:
+    """Much air, and much soft tissue, each at its place on the Hounsfield scale."""
+    return all(((sample > low) & (sample < high)).mean() > 0.03 for low, high in (_AIR_HU, _SOFT_TISSUE_HU))
 
 
 def normalized(voxels: Array, tissue: Mask) -> Array:

@@ -7,7 +7,7 @@ from ..grid import Grid, bounding_box
 from ..image import Image
 
 _SPACING_MM = 2.0
-_MAX_BRAIN_ML = 2400
+MAX_BRAIN_ML = 2400
 _LAYERS = 12
 # How much darker than both scalp and brain a layer must be to count as bone, as a share of the brain's level.
 _BONE_DIP = 0.04
@@ -17,13 +17,12 @@ def data_mask(scan: Image) -> Image:
     """The voxels that differ from a constant background; all of them if the background is noise."""
     values, counts = np.unique(scan.voxels[np.ix_(*[[0, -1]] * 3)], return_counts=True)
     mask = scan.voxels != values[counts.argmax()] if counts.max() >= 6 else np.ones(scan.grid.shape, bool)
-    return Image(mask, scan.grid)
+    return Image(mask, scan.grid, scan.source)
 
 
-def stripped_brain(scan: Image) -> Image | None:
-    """The brain mask of a scan that holds nothing but brain, or None for a head."""
-    signal = data_mask(scan)
-    if signal.voxels.all() or signal.volume_ml > _MAX_BRAIN_ML:
+def stripped_brain(scan: Image, signal: Image) -> Image | None:
+    """The brain mask of a scan that holds nothing but brain, or None for a head. `signal` is its data mask."""
+    if signal.voxels.all() or signal.volume_ml > MAX_BRAIN_ML:
         return None
     box = bounding_box(signal.voxels, 1)
     brain = Image(morphology.fill_holes(signal.voxels[box]), scan.grid.crop(box), scan.source)

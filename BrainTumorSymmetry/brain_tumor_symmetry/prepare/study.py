@@ -1,176 +1,167 @@
 """Scans, prepared once for every method."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from .. import morphology
-from ..errors import InputError
-from ..grid import Array, Grid
-from ..image import Image
-from ..networks import Network
-from ..parallel import map_values
-from ..sequences import SEQUENCES
-from . import BRAIN_EXTRACTIONS
-from .brain_network import extract_brain
-from .intensity import cleaned, normalized
+from ..grid import Array, Grid, Mask, bounding_box
+from ..image import DicomImage, Image
+from ..labels import Labels
+from ..marks import Marks
+from .coverage import cut_faces
+from .intensity import normalized
+from .picture import assumed_pixel_mm
 from .plane import Plane, fit_plane
-from .skull import strip_skull
+from .registration import Motion
 from .skull_histogram import SkullHistogram
-from .stripped import data_mask, stripped_brain
 
-_REFERENCE_ORDER = ("t1c", "flair", "t2", "t1")
+Value = TypeVar("Value")
+
 _PLANE_SPACING_MM = 3.0
-_FULL_COVERAGE, _LEAST_COVERAGE = 0.95, 0.5
-_BRAIN_ML = (800, 2200)
-_LEAST_BRAIN_ML, _MOST_BRAIN_ML = 20, 4000
+_NOTABLE_GAP_ML = 0.2
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Study:
     """One visit's scans, with what all methods need to know about them.
 
     Attributes
     ----------
-    scans
-        The originals, by sequence.
+    scans, data
+        By sequence, the original voxels and where they hold data, on grids that `motions` have moved into place.
     reference
         The sequence on whose grid results are written.
     brain
-        The brain mask, on the reference's grid cropped to it.
+        The brain mask, on the reference's grid cropped to it. For a single picture it is the whole head.
     brain_origin
         Where the mask came from, in words.
+    coverage
+        The share of the brain that each scan shows.
     weights
         A folder of retrained networks to use instead of the shipped ones.
     """
 
     scans: Mapping[str, Image]
+    data: Mapping[str, Image]
     reference: str
     brain: Image
     brain_origin: str
+    motions: Mapping[str, Motion] = field(default_factory=dict)
+    coverage: Mapping[str, float] = field(default_factory=dict)
+    given_plane: Plane | None = None
     skull_histogram: SkullHistogram | None = None
     warnings: tuple[str, ...] = ()
+    review_flags: tuple[str, ...] = ()
     weights: Path | None = None
-    _aligned: dict[str, Image] = field(default_factory=dict, init=False, repr=False)
-    _tissue: dict[str, Image] = field(default_factory=dict, init=False, repr=False)
+    marks: Marks | None = None
+    _cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def cached(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """For anything that depends on the scans, the mask and the plane, but not on the marks."""
+        if key not in self._cache:
+            self._cache[key] = make()
+        return self._cache[key]
+
+    def with_marks(self, marks: Marks | None) -> Self:
+        """It shares this study's cache."""
+        return replace(self, marks=marks)
 
     @property
     def output_grid(self) -> Grid:
         return self.scans[self.reference].grid
 
+    @property
+    def has_sides(self) -> bool:
+        return self.output_grid.oriented and not self.output_grid.area_unit
+
+    @property
+    def date(self) -> str | None:
+        return next((scan.date for scan in self.scans.values() if isinstance(scan, DicomImage)), None)
+
     def aligned(self, sequence: str) -> Image:
         """The sequence on the brain's grid, in robust z-scores; 0 outside the brain and where it has no data."""
-        if sequence not in self._aligned:
-            scan, grid = self.scans[sequence], self.brain.grid
-            self._aligned[sequence] = Image(normalized(scan.on(grid), self.tissue(sequence).voxels), grid, scan.source)
-        return self._aligned[sequence]
+        scan, grid = self.scans[sequence], self.brain.grid
+        return self.cached(
+            ("aligned", sequence),
+            lambda: Image(normalized(scan.on(grid), self.tissue(sequence).voxels), grid, scan.source),
+        )
 
     def tissue(self, sequence: str) -> Image:
         """The part of the brain for which the sequence has data."""
-        if sequence not in self._tissue:
-            grid = self.brain.grid
-            self._tissue[sequence] = Image(self.brain.voxels & data_mask(self.scans[sequence]).mask_on(grid), grid)
-        return self._tissue[sequence]
+        grid = self.brain.grid
+        return self.cached(
+            ("tissue", sequence), lambda: Image(self.brain.voxels & self.data[sequence].mask_on(grid), grid)
+        )
 
-    @cached_property
+    def uncentered(self, sequence: str, grid: Grid, width_mm: float | None = None) -> Array:
+        """The sequence as a multiple of the brain's median, with 0 for no signal. `width_mm` is as in `averaged_on`."""
+        scan = self.scans[sequence]
+        black = float(scan.voxels[::2, ::2, ::2].min())
+        voxels = scan.crop(scan.grid.box_around(grid.corners)).averaged_on(grid, fill=black, width_mm=width_mm) - black
+        inside = self.tissue(sequence).on(grid, nearest=True)
+        return voxels / np.float32((np.median(voxels[inside][::7]) if inside.any() else 0) or 1)
+
+    @property
     def plane(self) -> Plane:
+        return self.given_plane or self.cached("plane", self._fitted_plane)
+
+    def _fitted_plane(self) -> Plane:
         grid = Grid.around(self.brain_outline, _PLANE_SPACING_MM, margin_mm=15)
         sequence = next(name for name in ("flair", "t1", "t1c", "t2") if name in self.scans)
         brain = Image(self.brain.mask_on(grid), grid)
         return fit_plane(brain, self.aligned(sequence).on(grid), self.output_grid.oriented)
 
-    @cached_property
+    @property
     def brain_outline(self) -> Array:
         """World positions of the voxels on the brain's surface."""
-        return Image(morphology.surface(self.brain.voxels), self.brain.grid).points()
+        return self.cached("outline", lambda: Image(morphology.surface(self.brain.voxels), self.brain.grid).points())
 
     def head_grid(self, spacing_mm: float) -> Grid:
         """An upright grid around the brain, on which reversing the last axis swaps the hemispheres."""
-        return self.plane.grid_around(self.brain_outline, spacing_mm, margin_mm=2 * spacing_mm)
+        return self.cached(
+            ("head grid", spacing_mm), lambda: self.plane.grid_around(self.brain_outline, spacing_mm, 2 * spacing_mm)
+        )
 
+    @property
+    def mm_per_unit(self) -> float:
+        """1, except for a picture whose grid counts pixels."""
+        return assumed_pixel_mm(self.brain) if self.output_grid.area_unit == "px" else 1
 
-def prepare(
-    scans: Mapping[str, Image],
-    *,
-    brain_mask: Image | None = None,
-    brain_extraction: str = BRAIN_EXTRACTIONS[0],
-    reference: str | None = None,
-    weights: Path | None = None,
-) -> Study:
-    """Check the scans, find the brain and choose the reference. Scans are aligned by their patient coordinates."""
-    if not scans or not scans.keys() <= SEQUENCES.keys():
-        raise InputError(f"Give one or more scans, named {', '.join(SEQUENCES)}.")
-    if reference is not None and reference not in scans:
-        raise InputError(f"The reference must be one of the given sequences ({', '.join(scans)}), not {reference}.")
-    if brain_extraction not in BRAIN_EXTRACTIONS:
-        raise InputError(f"Unknown brain extraction {brain_extraction}. Choose from {', '.join(BRAIN_EXTRACTIONS)}.")
-    checked = map_values(cleaned, scans)
-    scans = {name: scan for name, (scan, _) in checked.items()}
-    warnings = [
-        f"{SEQUENCES[name]} has {count:,} NaN or infinite voxels, which were treated as background."
-        for name, (_, count) in checked.items()
-        if count
-    ]
-    brain, origin, histogram = _find_brain(scans, brain_mask, brain_extraction, Network.find("brain", weights))
-    coverage = _coverage(scans, brain)
-    reference = reference or _choose_reference(scans, coverage)
-    grid = scans[reference].grid
-    grid = grid.crop(grid.box_around(brain.grid.corners))
-    brain = Image(brain.mask_on(grid), grid, brain.source).trimmed()
+    def working_grid(self, spacing_mm: float) -> Grid:
+        """Around the brain, with equal sides: the head grid, or for a picture one slice."""
+        grid = self.brain.grid
+        if not grid.area_unit:
+            return self.head_grid(spacing_mm)
+        flat = np.array(grid.shape) == 1
+        padded = grid.crop(tuple(slice(0, 1) if size == 1 else slice(-8, size + 8) for size in grid.shape))
+        return padded.resized(np.where(flat, 1, spacing_mm / self.mm_per_unit / grid.spacing_mm))
 
-    warnings += [
-        f"{SEQUENCES[name]} covers only {share:.0%} of the brain. Tumor outside it is missed."
-        for name, share in coverage.items()
-        if share < _FULL_COVERAGE
-    ]
-    if not _BRAIN_ML[0] <= (volume_ml := brain.volume_ml) <= _BRAIN_ML[1]:
-        warnings.append(f"The brain mask holds {volume_ml:,.0f} mL, unlike a whole adult brain. Check it.")
-    if not scans[reference].grid.oriented:
-        warnings.append(f"{SEQUENCES[reference]} does not record its orientation, so left and right are unknown.")
-    return Study(scans, reference, brain, origin, histogram, tuple(warnings), weights)
+    def outlined(self, tumor: Mask, margin: Image) -> Image:
+        """A coarse mask on the reference's grid, its edge placed between voxels by the evidence's margin over 0."""
+        signed = np.where(tumor, np.clip(margin.voxels, 0.1, 1), np.clip(margin.voxels, -1, -0.1))
+        near = Image(signed, margin.grid).crop(bounding_box(tumor, 2))
+        brain = self.brain.crop(self.brain.grid.box_around(near.grid.corners))
+        return Image((near.on(brain.grid, fill=-1) > 0) & brain.voxels, brain.grid).trimmed()
 
-
-def _find_brain(
-    scans: Mapping[str, Image], given: Image | None, extraction: str, network: Network
-) -> tuple[Image, str, SkullHistogram | None]:
-    histogram = None
-    # The widest first, so that a slab does not pass for the whole brain.
-    stripped = map(stripped_brain, sorted(scans.values(), key=lambda scan: -data_mask(scan).volume_ml))
-    if given is not None:
-        # Half the largest value suits probability maps; any positive value suits label maps.
-        level = 0.5 if np.nanmax(given.voxels) <= 1 else 0
-        brain, origin = Image(given.voxels > level, given.grid, given.source).trimmed(), "given by the user"
-    elif found := next(filter(None, stripped), None):
-        brain, origin = found, "the scans were already stripped"
-    elif extraction == "histogram":
-        (brain, histogram), origin = strip_skull(scans), "extracted by histogram thresholds"
-    else:
-        brain, origin = extract_brain(scans, network), "extracted by the network"
-    if brain.volume_ml < _LEAST_BRAIN_ML:
-        raise InputError(f"{brain.source}: no brain found in it. Check the image and its voxel spacing.")
-    if brain.volume_ml > _MOST_BRAIN_ML:
-        raise InputError(f"{brain.source}: its brain would hold {brain.volume_ml:,.0f} mL. Check its voxel spacing.")
-    return brain, origin, histogram
-
-
-def _coverage(scans: Mapping[str, Image], brain: Image) -> dict[str, float]:
-    """The share of the brain that each scan shows."""
-    grid = Grid.around(brain.grid.corners, 4)
-    inside = brain.mask_on(grid)
-    coverage = {name: float(data_mask(scan).on(grid, nearest=True)[inside].mean()) for name, scan in scans.items()}
-    for name, share in coverage.items():
-        if share < _LEAST_COVERAGE:
-            raise InputError(
-                f"{scans[name].source}: overlaps only {share:.0%} of the brain in {brain.source}. "
-                "Both must show the same head in the same patient coordinates."
-            )
-    return coverage
-
-
-def _choose_reference(scans: Mapping[str, Image], coverage: Mapping[str, float]) -> str:
-    enough = min(_FULL_COVERAGE, max(coverage.values()))
-    coarsest = {name: scan.grid.spacing_mm.max() for name, scan in scans.items() if coverage[name] >= enough}
-    return next(name for name in _REFERENCE_ORDER if coarsest.get(name, np.inf) <= 1.01 * min(coarsest.values()))
+    def cuts_off(self, labels: Labels) -> bool:
+        """Whether the tumor reaches where the scans end, or where one that outlines it has no data."""
+        tumor = labels.image.trimmed()
+        if self.output_grid.area_unit or not tumor.voxels.any():
+            return False
+        indices = self.output_grid.to_index(tumor.grid.corners)
+        if ((indices < 0.5) | (indices > np.array(self.output_grid.shape) - 1.5)).any():
+            return True
+        if any(tumor.on(self.brain.grid.crop(face), nearest=True).any() for face in cut_faces(self.brain)):
+            return True
+        outlining = {"t1c", "flair" if "flair" in self.scans else "t2"} & self.scans.keys()
+        for name in (name for name in outlining if self.coverage[name] < 0.99):
+            grid = Grid.around(tumor.grid.corners, 2, margin_mm=6)
+            near = morphology.dilate(tumor.on(grid, nearest=True) > 0, 2)
+            deep = morphology.erode(self.brain.mask_on(grid), 2)
+            if Image(near & deep & ~self.data[name].on(grid, nearest=True), grid).volume_ml > _NOTABLE_GAP_ML:
+                return True
+        return False

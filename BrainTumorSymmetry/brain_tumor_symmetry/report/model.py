@@ -1,35 +1,31 @@
 """Everything that is reported about one result. report.json is this, field for field."""
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import PurePath
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
 
-import numpy as np
-
-from ..image import Image
-from ..labels import CAVITY, EDEMA, Labels, Shows
+from ..measurement.diameters import Diameters
 from ..measurement.lesions import Side
-from ..measurement.regions import Lesion, SliceAreas, Volumes, measure_lesions, region_volumes, slice_areas
-from ..methods.outline import Outline
-from ..prepare.plane import Plane
-from ..prepare.study import Study
+from ..measurement.regions import Lesion, SliceAreas, Volumes
 from ..version import __version__
 
-_MAX_CANDIDATES = 20
+UNREVIEWED = "unreviewed"
+REVIEW_STATUSES = (UNREVIEWED, "accepted", "corrected", "rejected")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    volume_ml: float
+    volume_ml: float | None
     side: Side | None
     centroid_ras_mm: list[float]
     reason: str
+    area: float | None = None
 
 
 @dataclass(frozen=True)
 class Review:
-    status: str = "unreviewed"
+    status: str = UNREVIEWED
     reader: str | None = None
     date: str | None = None
     comment: str | None = None
@@ -40,72 +36,49 @@ class Report:
     format: int = 1
     version: str = __version__
     volumes_ml: Volumes
-    ranges_ml: dict[str, tuple[float, float]]
+    ranges_ml: dict[str, tuple[float, float]] = field(default_factory=dict)
+    incomplete: bool = False
+    area_unit: str | None = None
+    areas: Volumes | None = None
     lesions: list[Lesion]
-    dropped_candidates: list[Candidate]
+    dropped_candidates: list[Candidate] = field(default_factory=list)
     cavity_ml: float | None
     warnings: list[str]
-    review_flags: list[str]
+    review_flags: list[str] = field(default_factory=list)
     review: Review = field(default_factory=Review)
+    edited: bool = False
+    automatic_volumes_ml: Volumes | None = None
     method: str | None = None
     settings: dict[str, float] = field(default_factory=dict)
-    inputs: dict[str, str]
-    reference: str | None
+    inputs: dict[str, str] = field(default_factory=dict)
+    date: str | None = None
+    reference: str | None = None
+    alignment: dict[str, dict[str, float]] = field(default_factory=dict)
     convention: str | None = None
-    brain: dict[str, Any] | None
-    plane: dict[str, list[float]] | None
+    brain: dict[str, Any] | None = None
+    plane: dict[str, list[float]] | None = None
     slice_areas: SliceAreas
-    method_details: Mapping[str, Any]
+    method_details: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def holds_a_readers_work(self) -> bool:
+        by_hand = any(lesion.diameters and lesion.diameters.by_hand for lesion in self.lesions)
+        return self.edited or by_hand or self.review.status != UNREVIEWED
 
-def build_report(outline: Outline, study: Study | None) -> Report:
-    labels, image = outline.labels, outline.labels.image
-    plane = study.plane if study and study.output_grid.oriented else None
-    return Report(
-        volumes_ml=region_volumes(image.voxels, image.grid.voxel_ml, labels.shows),
-        ranges_ml=dict(outline.ranges_ml),
-        lesions=measure_lesions(labels, plane),
-        dropped_candidates=_candidates(outline.dropped, plane),
-        cavity_ml=round(Image(image.voxels == CAVITY, image.grid).volume_ml, 6) or None,
-        warnings=_warnings(labels, study),
-        review_flags=list(outline.review_flags),
-        inputs={name: PurePath(scan.source).name for name, scan in study.scans.items()} if study else {},
-        reference=study.reference if study else None,
-        brain=_brain(study) if study else None,
-        plane=_plane(plane) if plane else None,
-        slice_areas=slice_areas(labels),
-        method_details=outline.details,
-    )
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=1, allow_nan=False) + "\n"
 
-
-def _warnings(labels: Labels, study: Study | None) -> list[str]:
-    if study is None:
-        return ["Without the scans there is no midline, so sides are unknown."]
-    tumor = labels.image.trimmed()
-    last = np.array(study.output_grid.shape) - 1
-    indices = study.output_grid.to_index(tumor.grid.corners)
-    if tumor.voxels.any() and ((indices < 0.5) | (indices > last - 0.5)).any():
-        return [*study.warnings, "The tumor reaches the edge of the scan, so its volume may be incomplete."]
-    return list(study.warnings)
-
-
-def _candidates(dropped: Mapping[str, Image], plane: Plane | None) -> list[Candidate]:
-    candidates = [
-        Candidate(lesion.volume_ml, lesion.side, lesion.centroid_ras_mm, reason)
-        for reason, mask in dropped.items()
-        for lesion in measure_lesions(
-            Labels(Image(mask.voxels * np.uint8(EDEMA), mask.grid), Shows(True, False)), plane
-        )
-    ]
-    return sorted(candidates, key=lambda candidate: -candidate.volume_ml)[:_MAX_CANDIDATES]
-
-
-def _brain(study: Study) -> dict[str, Any]:
-    brain: dict[str, Any] = {"volume_ml": round(study.brain.volume_ml, 1), "origin": study.brain_origin}
-    if study.skull_histogram:
-        brain["skull_threshold"] = study.skull_histogram.threshold
-    return brain
-
-
-def _plane(plane: Plane) -> dict[str, list[float]]:
-    return {"point_ras_mm": plane.point.round(2).tolist(), "normal_ras": plane.normal.round(5).tolist()}
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        lesions = [
+            Lesion(**one | {"diameters": one.get("diameters") and Diameters(**one["diameters"])})
+            for one in fields["lesions"]
+        ]
+        nested = {
+            "lesions": lesions,
+            "dropped_candidates": [Candidate(**one) for one in fields["dropped_candidates"]],
+            "review": Review(**fields["review"]),
+            "slice_areas": SliceAreas(**fields["slice_areas"]),
+        }
+        return cls(**fields | nested)

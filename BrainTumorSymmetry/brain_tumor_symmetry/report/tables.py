@@ -1,60 +1,99 @@
-"""The report as rows, JSON and CSV."""
+"""The report as rows, and as the tables that the terminal, the page, the spreadsheet and Slicer show."""
 
 import csv
 import io
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from ..labels import REGIONS
-from .model import Report
+from ..measurement.diameters import Diameters
+from .model import Candidate, Report
 
 NOT_MEASURABLE = "not measurable"
 
 
 @dataclass(frozen=True)
 class Row:
-    """A region or a lesion, as the terminal, the page, the spreadsheet and Slicer's table all list them."""
+    """A region, a lesion or a candidate. Its `size` is a volume, or for a single picture an area."""
 
     kind: str
     name: str
     title: str
-    volume_ml: float | None
+    size: float | None
+    unit: str
+    at_least: bool
     range_ml: tuple[float, float] | None = None
     side: str | None = None
     centroid_ras_mm: list[float] | None = None
+    diameters: Diameters | None = None
 
     @property
-    def volume_text(self) -> str:
-        return NOT_MEASURABLE if self.volume_ml is None else f"{self.volume_ml:.2f} mL"
+    def size_text(self) -> str:
+        if self.size is None:
+            return NOT_MEASURABLE
+        return f"{'at least ' * self.at_least}{self.size:.{2 if self.unit == 'mL' else 0}f} {self.unit}"
 
     @property
     def range_text(self) -> str:
         return "" if self.range_ml is None else "{:.2f} to {:.2f} mL".format(*self.range_ml)
 
+    @property
+    def longest_text(self) -> str:
+        return f"{self.diameters.longest_mm:.1f} mm" if self.diameters else ""
 
-def rows(report: Report) -> list[Row]:
-    regions = [
-        Row("region", name, REGIONS[name].title, volume_ml, report.ranges_ml.get(name))
-        for name, volume_ml in report.volumes_ml.items()
+    @property
+    def pair_text(self) -> str:
+        if not (one := self.diameters):
+            return ""
+        remarks = ["enhancing" if one.region == "enhancing" else "whole outline", *["by hand"] * one.by_hand]
+        return f"{one.long_mm:.1f} \N{MULTIPLICATION SIGN} {one.perpendicular_mm:.1f} mm ({', '.join(remarks)})"
+
+
+def region_rows(report: Report) -> list[Row]:
+    unit = report.area_unit or "mL"
+    rows = [
+        Row("region", name, REGIONS[name].title, size, unit, report.incomplete, report.ranges_ml.get(name))
+        for name, size in (report.areas or report.volumes_ml).items()
     ]
     if report.cavity_ml:
-        regions.append(Row("region", "cavity", "Resection cavity", report.cavity_ml))
-    return regions + [
-        Row("lesion", f"lesion_{n}", f"Lesion {n}", one.volume_ml, None, one.side or "unknown", one.centroid_ras_mm)
-        for n, one in enumerate(report.lesions, 1)
+        rows.append(Row("region", "cavity", "Resection cavity", report.cavity_ml, unit, False))
+    return rows
+
+
+def lesion_rows(report: Report) -> list[Row]:
+    return [
+        Row(
+            "lesion",
+            f"lesion_{number}",
+            f"Lesion {number}",
+            one.area or one.volume_ml,
+            report.area_unit or "mL",
+            report.incomplete,
+            one.range_ml,
+            one.side or "unknown",
+            one.centroid_ras_mm,
+            one.diameters,
+        )
+        for number, one in enumerate(report.lesions, 1)
     ]
 
 
-def report_json(report: Report) -> str:
-    return json.dumps(asdict(report), indent=1, allow_nan=False) + "\n"
+def candidate_row(one: Candidate, report: Report) -> Row:
+    size, unit = one.area or one.volume_ml, report.area_unit or "mL"
+    return Row("candidate", "", one.reason, size, unit, False, None, one.side or "unknown", one.centroid_ras_mm)
 
 
 def volumes_csv(report: Report) -> str:
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(["kind", "name", "volume_ml", "low_ml", "high_ml", "side", "r_mm", "a_mm", "s_mm"])
-    for row in rows(report):
-        volume = NOT_MEASURABLE if row.volume_ml is None else row.volume_ml
+    diameters = ["longest_mm", "long_mm", "perpendicular_mm"]
+    more = ["incomplete", "area", "area_unit"]
+    table.writerow(
+        ["kind", "name", "volume_ml", "low_ml", "high_ml", "side", "r_mm", "a_mm", "s_mm", *diameters, *more]
+    )
+    for row in region_rows(report) + lesion_rows(report):
+        size = NOT_MEASURABLE if row.size is None else row.size
+        volume, area = (NOT_MEASURABLE, [size, row.unit]) if report.area_unit else (size, ["", ""])
         bounds, centroid = row.range_ml or ("", ""), row.centroid_ras_mm or ("", "", "")
-        table.writerow([row.kind, row.name, volume, *bounds, row.side, *centroid])
+        lengths = [getattr(row.diameters, name, "") for name in diameters]
+        table.writerow([row.kind, row.name, volume, *bounds, row.side, *centroid, *lengths, int(row.at_least), *area])
     return text.getvalue()

@@ -15,8 +15,12 @@ _VAGUE_SHARE = 0.75
 _SMALL_ML, _NOTABLE_CANDIDATE_ML, _NOTABLE_ENHANCEMENT_ML = 1.0, 0.25, 0.1
 
 
+def doubtful_shares(probability: Array) -> Array:
+    """A voxel counts fully at a probability of one half, and not at 0 or 1."""
+    return 4 * probability * (1 - probability) * (probability > _NEGLIGIBLE)
+
+
 def doubtful_volumes(probabilities: Array, voxel_ml: float) -> dict[str, float]:
-    """For each region, a volume in which a voxel counts fully at a probability of one half, and not at 0 or 1."""
     whole, core, enhancing = probabilities[:, probabilities[0] > _NEGLIGIBLE]
     regions = {
         "whole_tumor": whole,
@@ -25,7 +29,7 @@ def doubtful_volumes(probabilities: Array, voxel_ml: float) -> dict[str, float]:
         "edema": whole - core,
         "necrosis": core - enhancing,
     }
-    return {name: float(np.sum(4 * share * (1 - share))) * voxel_ml for name, share in regions.items()}
+    return {name: float(doubtful_shares(share).sum()) * voxel_ml for name, share in regions.items()}
 
 
 def volume_ranges(

@@ -1,21 +1,18 @@
-"""What the tumor network is shown. Training and inference both go through here."""
+"""What the tumor and edge networks are shown. Inference comes through here with NumPy, and training with PyTorch."""
+
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
-from ...grid import Array
-
-SPACING_MM = 2.0
+SPACING_MM, EDGE_SPACING_MM = 2.0, 1.0
 
 
-def compress(z_scores: Array) -> Array:
-    return np.arcsinh(z_scores / 2) / 2
-
-
-def encode(z_scores: Array, coverage: Array) -> Array:
+def encode(z_scores: Any, coverage: Any, library: ModuleType = np) -> Any:
     """About 1 in ordinary tissue, compressed toward the extremes, and exactly 0 where a sequence has no data."""
-    return coverage + compress(z_scores)
+    return coverage + library.arcsinh(z_scores / 2) / 2
 
 
-def with_mirror(channels: Array) -> Array:
+def with_mirror(channels: Any, library: ModuleType = np) -> Any:
     """Each channel, then its difference from the other hemisphere. The last axis must be centered on the plane."""
-    return np.concatenate([channels, channels - channels[..., ::-1]])
+    return library.concatenate([channels, channels - library.flip(channels, (-1,))])

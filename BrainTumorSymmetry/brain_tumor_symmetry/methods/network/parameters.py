@@ -5,9 +5,9 @@ from ..parameters import Parameters, parameter
 
 @dataclass(frozen=True)
 class NetworkParameters(Parameters):
-    whole_threshold: float = parameter(0.45, 0.05, 0.95, "", "decide", "Probability at the edge of the whole tumor")
+    whole_threshold: float = parameter(0.35, 0.05, 0.95, "", "decide", "Probability at the edge of the whole tumor")
     core_threshold: float = parameter(0.4, 0.05, 0.95, "", "decide", "Probability at the edge of the core")
-    enhancing_threshold: float = parameter(0.4, 0.05, 0.95, "", "decide", "Probability at the edge of enhancing tumor")
+    enhancing_threshold: float = parameter(0.35, 0.05, 0.95, "", "decide", "Probability at the edge of enhancing tumor")
     min_confidence: float = parameter(
         0.9, 0.05, 1, "", "decide", "Candidates that never reach this probability are listed but left out"
     )

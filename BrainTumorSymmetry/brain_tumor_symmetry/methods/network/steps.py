@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from ... import morphology
 from ...grid import Array, Grid, bounding_box
@@ -11,15 +10,13 @@ from ...image import Image
 from ...labels import ENHANCING, Labels, Shows, nested_values
 from ...measurement.regions import region_volumes
 from ...networks import Network
-from ...parallel import map_each
 from ...prepare.study import Study
-from ...sequences import SEQUENCES
 from ..outline import Outline
-from .doubt import doubtful_volumes, review_flags, volume_ranges
-from .encoding import SPACING_MM, encode, with_mirror
+from .doubt import doubtful_shares, doubtful_volumes, review_flags, volume_ranges
+from .edges import encoded_scans, refined
+from .encoding import SPACING_MM, with_mirror
 from .parameters import NetworkParameters
 from .pieces import Pieces
-from .sharpen import sharpened
 
 _LOWEST_THRESHOLD = NetworkParameters.declared()["whole_threshold"].low
 
@@ -35,8 +32,8 @@ class NetworkEvidence:
     probabilities
         Of whole tumor, core and enhancing tumor, stacked, on `grid`.
     coarse
-        The same on the network's own `coarse_grid`, before sharpening. Confidence is read from these, as sharpening
-        can lift a doubtful voxel to 1.
+        The same on `coarse_grid`, from the tumor network alone. Confidence is read from these, as the edge network
+        sees too little to judge a whole lesion.
     """
 
     grid: Grid
@@ -45,53 +42,38 @@ class NetworkEvidence:
     coarse: Array
     shows: Shows
     doubtful_ml: dict[str, float]
+    doubt: tuple[Image, Image] | None
     range_factors: dict[str, float]
     weights: str
 
 
 def analyze(study: Study, parameters: NetworkParameters) -> NetworkEvidence:
     grid, network = study.head_grid(SPACING_MM), Network.find("tumor", study.weights)
-
-    def channel(name: str) -> Array:
-        if name not in study.scans:
-            return np.zeros(grid.shape, np.float32)
-        return encode(study.aligned(name).averaged_on(grid), study.tissue(name).on(grid, nearest=True))
-
-    channels = np.stack(list(map_each(channel, SEQUENCES).values()))
-    (coarse,), stored = network.run([with_mirror(channels)])
+    scans = encoded_scans(study, grid)
+    (raw,), stored = network.run([with_mirror(scans)])
     shows = Shows.from_sequences(study.scans)
-    coarse[1:] *= shows.core
-    coarse = np.maximum.accumulate(coarse[::-1])[::-1] * channels.any(axis=0)
+    coarse = _nested(raw, shows) * scans.any(axis=0)
+    fine_grid, fine = refined(study, raw, grid, morphology.dilate(coarse[0] > _LOWEST_THRESHOLD, 2))
+    factors = stored.get("range_factors", {})
+    doubt = Image(doubtful_shares(coarse[0]) * grid.voxel_ml * factors.get("whole_tumor", 0), grid).trimmed()
     return NetworkEvidence(
-        *_on_reference(coarse, grid, study),
+        fine_grid,
+        _nested(fine, shows),
         grid,
         coarse,
         shows,
         doubtful_volumes(coarse, grid.voxel_ml),
-        stored.get("range_factors", {}),
+        (doubt, doubt) if factors else None,
+        factors,
         network.checksum,
     )
 
 
-def _on_reference(coarse: Array, grid: Grid, study: Study) -> tuple[Grid, Array]:
-    """Candidate by candidate, since the space between them is most of the brain."""
-    candidates = morphology.dilate(coarse[0] > _LOWEST_THRESHOLD, 3)
-    around = study.brain.grid.box_around(grid.crop(bounding_box(candidates)).corners)
-    brain = study.brain.crop(around)
-    outer = next(name for name in ("flair", "t2", "t1c", "t1") if name in study.scans)
-    guides = [outer, "t1c", "t1c"] if "t1c" in study.scans else [outer]
-    boxes = ndimage.find_objects(ndimage.label(candidates)[0])
-    fine = np.zeros((len(coarse), *brain.grid.shape), np.float32)
-
-    def fill(region: int) -> None:
-        guide = study.aligned(guides[region]).crop(around)
-        for box in boxes:
-            patch = Image(coarse[region][box], grid.crop(box))
-            target = brain.grid.box_around(patch.grid.corners)
-            np.maximum(fine[region][target], sharpened(patch, guide.crop(target)), out=fine[region][target])
-
-    map_each(fill, range(len(guides)))
-    return brain.grid, np.minimum(fine, 1) * brain.voxels
+def _nested(probabilities: Array, shows: Shows) -> Array:
+    """Each region at least as likely as the one inside it."""
+    whole, core, enhancing = probabilities
+    core = np.maximum(core, enhancing) * shows.core
+    return np.stack([np.maximum(whole, core), core, enhancing * shows.core])
 
 
 def decide(evidence: NetworkEvidence, parameters: NetworkParameters) -> Outline:
@@ -125,10 +107,18 @@ def decide(evidence: NetworkEvidence, parameters: NetworkParameters) -> Outline:
     doubtful = Image(whole.mask(~accepted & ~too_small), grid)
     return Outline(
         labels,
-        dropped={"too small": Image(whole.mask(too_small), grid), "doubtful": doubtful},
+        dropped={
+            reason: Image(nested_values(mask, masks[1][box], masks[2][box]), grid)
+            for reason, mask in [("too small", whole.mask(too_small)), ("doubtful", doubtful.voxels)]
+        },
+        doubt=evidence.doubt,
         ranges_ml=volume_ranges(
             region_volumes(values, grid.voxel_ml, evidence.shows), evidence.doubtful_ml, evidence.range_factors
         ),
         review_flags=review_flags(labels, evidence.doubtful_ml, doubtful.volume_ml, faint.volume_ml),
         details={"weights": evidence.weights},
     )
+
+
+def likelihoods(evidence: NetworkEvidence) -> list[Image]:
+    return [Image(one, evidence.coarse_grid) for one in evidence.coarse]

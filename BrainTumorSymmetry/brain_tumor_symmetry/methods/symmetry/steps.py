@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from ... import morphology
 from ...grid import Array, Grid, Mask, bounding_box
@@ -24,7 +25,7 @@ from .whole_tumor import SPACING_MM
 
 @dataclass(frozen=True, eq=False)
 class SymmetryEvidence:
-    """`brain` and `enhancement` are on the reference's cropped grid, and the arrays on `grid`."""
+    """`enhancement` is on the reference's cropped grid, and the arrays on `grid`."""
 
     grid: Grid
     features: vote.SliceFeatures
@@ -32,7 +33,7 @@ class SymmetryEvidence:
     brightness: Array
     contrast: Array
     tumor_center: float
-    brain: Image
+    study: Study
     enhancement: Image | None
     fluid_like: Mask
 
@@ -63,7 +64,7 @@ def analyze(study: Study, parameters: SymmetryParameters) -> SymmetryEvidence:
         brightness * seeds,
         whole_tumor.fade_from(seeds, contrast),
         center,
-        study.brain,
+        study,
         core.enhancement(aligned["t1c"], aligned.get("t1")) if has_t1c else None,
         core.fluid_like(scans) if has_t1c else np.zeros_like(brain),
     )
@@ -78,7 +79,8 @@ def decide(evidence: SymmetryEvidence, parameters: SymmetryParameters) -> Outlin
 
     box = bounding_box(kept.on(evidence.grid, nearest=True), 2)
     head = evidence.grid.crop(box)
-    whole = _on_reference(kept.on(head, nearest=True), Image(evidence.contrast[box] - level, head), evidence.brain)
+    margin = Image(evidence.contrast[box] - level, head)
+    whole = evidence.study.outlined(kept.on(head, nearest=True), margin)
     active = necrotic = np.zeros_like(whole.voxels)
     if evidence.enhancement is not None and whole.voxels.any():
         active = core.active_core(evidence.enhancement.on(whole.grid), whole.voxels, whole.grid.voxel_ml, parameters)
@@ -96,11 +98,8 @@ def decide(evidence: SymmetryEvidence, parameters: SymmetryParameters) -> Outlin
     )
 
 
-def _on_reference(tumor: Mask, margin: Image, brain: Image) -> Image:
-    """The tumor on the reference's grid, its edge placed between voxels by the contrast's margin over the level."""
-    signed = np.where(tumor, np.clip(margin.voxels, 0.1, 1), np.clip(margin.voxels, -1, -0.1))
-    brain = brain.crop(brain.grid.box_around(margin.grid.corners))
-    return Image((Image(signed, margin.grid).on(brain.grid, fill=-1) > 0) & brain.voxels, brain.grid).trimmed()
+def likelihoods(evidence: SymmetryEvidence) -> list[Image]:
+    return [Image(special.expit(8 * (evidence.contrast / evidence.tumor_center - 0.5)), evidence.grid)]
 
 
 def _slice_table(evidence: SymmetryEvidence, parameters: SymmetryParameters, flagged: Mask) -> dict[str, Any]:

@@ -1,0 +1,41 @@
+"""What a method has to show of its work, as plain data that any panel can draw."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from ..image import Image
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """An overlay. Values run from `low`, which is transparent, to `high`; with `classes`, 1 is the first of those."""
+
+    image: Image
+    low: float = 0
+    high: float = 1
+    classes: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A "guide" is a dashed line, such as a threshold."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    style: Literal["line", "guide", "points"] = "line"
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    x_title: str
+    y_title: str
+    series: Sequence[Series]
+
+
+Table = Mapping[str, Sequence[str]]
+# By title. Each is made only when someone asks to see it.
+Exhibits = dict[str, Callable[[], Map | Chart | Table]]

@@ -1,0 +1,15 @@
+from functools import partial
+
+from ...image import Image
+from ...labels import NESTED_REGIONS, REGIONS
+from ..exhibits import Exhibits, Map
+from .parameters import NetworkParameters
+from .steps import NetworkEvidence
+
+
+def exhibits(evidence: NetworkEvidence, parameters: NetworkParameters) -> Exhibits:
+    return {
+        f"Probability: {REGIONS[name].title}": partial(Map, Image(probability, evidence.grid), low=0.05)
+        for name, probability in zip(NESTED_REGIONS, evidence.probabilities, strict=True)
+        if name == "whole_tumor" or evidence.shows.core
+    }

@@ -1,0 +1,1 @@
+"""After "Brain Tumor Segmentation from Multimodal MR Images Using Rough Sets"."""

@@ -1,0 +1,1 @@
+"""After "Recognition of brain tumors in MRI images using texture analysis"."""

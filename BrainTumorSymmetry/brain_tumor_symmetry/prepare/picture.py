@@ -1,0 +1,27 @@
+"""Finding the head in a single picture, where nothing else can be prepared."""
+
+import numpy as np
+from scipy import ndimage
+
+from .. import morphology
+from ..clustering import k_means
+from ..image import Image
+
+# The side of a square with the area of a typical section through the head.
+_HEAD_MM = 170
+
+
+def outer_edge(picture: Image) -> Image:
+    """All within the largest surrounding edge of the medium and bright clusters, as the patches paper finds it."""
+    size = max(picture.grid.shape)
+    smooth = ndimage.gaussian_filter(picture.voxels.astype(np.float32), size / 400)
+    dark, medium, _ = np.sort(
+        k_means(smooth.reshape(-1, 1), np.linspace(smooth.min(), smooth.max(), 5)[:3, None])[:, 0]
+    )
+    solid = morphology.closing(smooth > dark + 0.35 * (medium - dark), size / 60)
+    return Image(morphology.fill_holes(morphology.largest_component(solid)), picture.grid, picture.source).trimmed()
+
+
+def assumed_pixel_mm(head: Image) -> float:
+    """Lets sizes in millimeters work on a picture without a pixel size. Nothing that is reported depends on it."""
+    return float(_HEAD_MM / np.sqrt(max(np.count_nonzero(head.voxels), 1)))

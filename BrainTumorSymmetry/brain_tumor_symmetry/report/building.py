@@ -1,0 +1,118 @@
+"""Making a report from an outline, and bringing it up to date after edits."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from ..image import Image
+from ..labels import CAVITY, Labels, candidate_labels
+from ..measurement.regions import Lesion, measure_lesions, region_areas, region_volumes, slice_areas
+from ..methods.outline import Outline
+from ..prepare.plane import Plane
+from ..prepare.study import Study
+from .model import Candidate, Report, Review
+
+MAX_CANDIDATES = 20
+_INCOMPLETE = "The tumor reaches the edge of what was scanned, so its true volume may be larger."
+
+
+def build_report(outline: Outline, study: Study | None) -> Report:
+    labels = outline.labels
+    plane = study.plane if study and study.has_sides else None
+    incomplete = bool(study and study.cuts_off(labels))
+    report = Report(
+        **_measurements(replace(outline, doubt=None) if incomplete else outline, plane),
+        ranges_ml={} if incomplete else dict(outline.ranges_ml),
+        incomplete=incomplete,
+        dropped_candidates=_candidates(outline.dropped, plane),
+        warnings=["Without the scans there is no midline, so sides are unknown."],
+        review_flags=list(outline.review_flags),
+        method_details=outline.details,
+    )
+    if study is None:
+        return report
+    return replace(
+        report,
+        warnings=[*study.warnings, *[_INCOMPLETE] * incomplete],
+        review_flags=[*study.review_flags, *report.review_flags],
+        inputs={name: PurePath(scan.source).name for name, scan in study.scans.items()},
+        date=study.date,
+        reference=study.reference,
+        alignment={name: motion.summary for name, motion in study.motions.items()},
+        brain=_brain(study),
+        plane=plane and {"point_ras_mm": plane.point.round(2).tolist(), "normal_ras": plane.normal.round(5).tolist()},
+    )
+
+
+def plane_of(report: Report) -> Plane | None:
+    return Plane(np.array(report.plane["point_ras_mm"]), np.array(report.plane["normal_ras"])) if report.plane else None
+
+
+def after_edits(report: Report, labels: Labels, left_out: Labels | None = None) -> Report:
+    """The report of labels that a reader has changed. That voids the ranges and an earlier sign-off."""
+    plane = plane_of(report)
+    candidates = report.dropped_candidates
+    if left_out:
+        reasons = {tuple(one.centroid_ras_mm): one.reason for one in candidates}
+        candidates = [
+            replace(one, reason=reasons.get(tuple(one.centroid_ras_mm), "left out by the reader"))
+            for one in _candidates({"": left_out.image}, plane)
+        ]
+    measured = _measurements(Outline(labels), plane)
+    measured["lesions"] = _keeping_drawn_lines(measured["lesions"], report.lesions)
+    return replace(
+        report,
+        **measured,
+        ranges_ml={},
+        dropped_candidates=candidates,
+        review=Review(reader=report.review.reader, comment=report.review.comment),
+        edited=True,
+        automatic_volumes_ml=report.automatic_volumes_ml or report.volumes_ml,
+    )
+
+
+def _measurements(outline: Outline, plane: Plane | None) -> dict[str, Any]:
+    labels = outline.labels
+    tumor = Labels(labels.image.trimmed(), labels.shows)
+    values, grid = tumor.image.voxels, tumor.image.grid
+    volumes_ml = region_volumes(values, grid.voxel_ml, labels.shows)
+    return {
+        "volumes_ml": dict.fromkeys(volumes_ml) if grid.area_unit else volumes_ml,
+        "area_unit": grid.area_unit,
+        "areas": region_areas(values, grid, labels.shows) if grid.area_unit else None,
+        "lesions": measure_lesions(tumor, plane, outline.doubt, diameters=grid.area_unit != "px"),
+        "cavity_ml": None if grid.area_unit else round(Image(values == CAVITY, grid).volume_ml, 6) or None,
+        "slice_areas": slice_areas(labels),
+    }
+
+
+def _candidates(dropped: Mapping[str, Image], plane: Plane | None) -> list[Candidate]:
+    candidates = [
+        Candidate(lesion.volume_ml, lesion.side, lesion.centroid_ras_mm, reason, lesion.area)
+        for reason, image in dropped.items()
+        for lesion in measure_lesions(candidate_labels(image), plane, most=MAX_CANDIDATES)
+    ]
+    return sorted(candidates, key=lambda one: -(one.volume_ml or one.area or 0))[:MAX_CANDIDATES]
+
+
+def _keeping_drawn_lines(lesions: list[Lesion], earlier: list[Lesion]) -> list[Lesion]:
+    """Lines that a reader has placed stay with the nearest lesion, as long as there is one around them."""
+    for old in earlier:
+        if lesions and old.diameters and old.diameters.by_hand:
+            apart = [math.dist(one.centroid_ras_mm, old.centroid_ras_mm) for one in lesions]
+            if apart[nearest := int(np.argmin(apart))] <= old.diameters.longest_mm / 2:
+                lesions[nearest] = replace(lesions[nearest], diameters=old.diameters)
+    return lesions
+
+
+def _brain(study: Study) -> dict[str, Any] | None:
+    if study.output_grid.area_unit:
+        return None
+    brain: dict[str, Any] = {"volume_ml": round(study.brain.volume_ml, 1), "origin": study.brain_origin}
+    if study.skull_histogram:
+        brain["skull_threshold"] = study.skull_histogram.threshold
+    return brain
