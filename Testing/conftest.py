@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from brain_tumor_symmetry.io.folders import find_scans
-from brain_tumor_symmetry.io.images import read_image
 from brain_tumor_symmetry.io.label_files import read_labels
 from brain_tumor_symmetry.io.nifti import write_nifti
+from brain_tumor_symmetry.io.scans import read_folder
 from brain_tumor_symmetry.phantom.head import synthetic_head
 
 SAMPLES = Path(__file__).parents[2] / "shared" / "data" / "samples"
@@ -22,7 +21,7 @@ def samples():
 def glioma(samples):
     """A real enhancing glioma: its scans and the expert's labels."""
     folder = samples / "BraTS2021_00003"
-    scans = {name: read_image(path) for name, path in find_scans(folder, {}).items()}
+    scans = read_folder(folder)
     return scans, read_labels(folder / "seg.nii.gz").labels
 
 

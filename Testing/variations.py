@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from brain_tumor_symmetry import morphology
 from brain_tumor_symmetry.evaluation.overlap import overlap
-from brain_tumor_symmetry.grid import Grid
+from brain_tumor_symmetry.grid import Grid, bounding_box
 from brain_tumor_symmetry.image import Image
 from brain_tumor_symmetry.marks import HEALTHY, TUMOR
 from brain_tumor_symmetry.phantom.anatomy import ellipsoid_radius, world_positions
@@ -95,3 +95,23 @@ def strokes(tumor, brain):
         drawn[line & here] = TUMOR
         drawn[beside] = HEALTHY
     return Image(marks, grid)
+
+
+def scattered_balls(rng, free, count, diameters_mm):
+    """Masks of balls that are centered in the mask `free`, and 20 mm apart."""
+    grid, places, balls = free.grid, free.points()[::50], []
+    for _ in range(count):
+        center = rng.choice(places)
+        balls.append(ball(grid, center, rng.uniform(*diameters_mm) / 2))
+        places = places[np.linalg.norm(places - center, axis=1) > 20]
+    return balls
+
+
+def brightened(scan, spots, gains):
+    """With each spot at its gain times the median of the tissue that was in and around it."""
+    voxels = scan.voxels.astype(np.float32)
+    for spot, gain in zip(spots, gains, strict=True):
+        box = bounding_box(spot, 4)
+        share = ndimage.gaussian_filter(spot[box].astype(np.float32), 0.5)
+        voxels[box] += share * (gain * np.median(voxels[box][morphology.dilate(spot[box], 3)]) - voxels[box])
+    return replace(scan, voxels=voxels)

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from brain_tumor_symmetry.io.folders import find_scans
-from brain_tumor_symmetry.io.images import read_image
 from brain_tumor_symmetry.io.label_files import read_labels
+from brain_tumor_symmetry.io.scans import read_folder
 from brain_tumor_symmetry.labels import Labels
 from brain_tumor_symmetry.measurement.regions import Volumes, region_volumes
 from brain_tumor_symmetry.methods.network.parameters import NetworkParameters
@@ -24,7 +23,7 @@ def range_factors(cases: Mapping[Path, Path], weights: Path) -> dict[str, float]
     """For each region, the multiple of its doubtful volume that covers the error often enough."""
     ratios = defaultdict(list)
     for folder, label_file in tqdm(cases.items(), "ranges"):
-        scans = {name: read_image(path) for name, path in find_scans(folder, {}).items()}
+        scans = read_folder(folder)
         truth = _volumes(read_labels(label_file).labels)
         for subset in filter(None, (wanted & scans.keys() for wanted in _SUBSETS)):
             evidence = analyze(prepare({name: scans[name] for name in subset}, weights=weights), NetworkParameters())

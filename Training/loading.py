@@ -9,9 +9,8 @@ from scipy import ndimage
 from brain_tumor_symmetry.errors import InputError
 from brain_tumor_symmetry.grid import Array, Grid
 from brain_tumor_symmetry.image import Image
-from brain_tumor_symmetry.io.folders import find_scans
-from brain_tumor_symmetry.io.images import read_image
 from brain_tumor_symmetry.io.label_files import read_labels
+from brain_tumor_symmetry.io.scans import read_folder
 from brain_tumor_symmetry.labels import NESTED_REGIONS
 from brain_tumor_symmetry.prepare.preparation import prepare
 from brain_tumor_symmetry.sequences import SEQUENCES
@@ -34,7 +33,7 @@ def load_case(folder: Path, label_file: Path, cache: Path) -> Case:
 
 
 def _prepared(folder: Path, label_file: Path) -> Case:
-    study = prepare({name: read_image(path) for name, path in find_scans(folder, {}).items()})
+    study = prepare(read_folder(folder))
     labels = read_labels(label_file).labels
     if not labels.shows.core and labels.image.voxels.any():
         raise InputError(f"{label_file}: has one value only, and training needs edema, core and enhancing tumor apart.")

@@ -1,23 +1,28 @@
 """One function for each command: files in, files out. All raise InputError for bad input."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .dates import read_dates
 from .errors import InputError
 from .evaluation.scores import RegionScores, compare
-from .io.folders import find_scans
+from .image import DicomImage, Image
+from .io.folders import Source, find_scans
 from .io.images import read_image
 from .io.label_files import read_labels
+from .io.mark_files import read_marks
 from .io.nifti import write_nifti
-from .io.results import write_result
+from .io.results import Extras, write_result
+from .io.scans import files_of, read_scans, with_pixel_size
+from .io.stored import LABEL_FILES, folder_state, holds_result, read_report
 from .methods import DEFAULT_METHOD
-from .parallel import map_each, map_values
-from .phantom.head import synthetic_head
+from .parallel import map_each
 from .pipeline import Result, measure_labels, segment_scans
 from .prepare import BRAIN_EXTRACTIONS
-from .prepare.preparation import prepare
+from .prepare.preparation import REFERENCE_ORDER, prepare
 from .progress import Progress, Stage, silent
+from .report.building import continued
 from .segments import stamp
 
 PathLike = str | Path
@@ -40,28 +45,51 @@ def segment(
     t1c: PathLike | None = None,
     t2: PathLike | None = None,
     flair: PathLike | None = None,
+    channels: Sequence[str] = (),
+    study: str | int | None = None,
+    pixel_size: float | None = None,
     method: str = DEFAULT_METHOD,
     settings: Mapping[str, object] | None = None,
+    marks: PathLike | None = None,
     reference: str | None = None,
+    register: bool = True,
     brain_mask: PathLike | None = None,
     brain_extraction: str = BRAIN_EXTRACTIONS[0],
     weights: PathLike | None = None,
+    dicom_seg: bool = False,
+    stl: bool = False,
+    thumbnail: bool = False,
+    date: str | None = None,
     progress: Progress = silent,
 ) -> Result:
     """Outline and measure the tumor in a folder's scans, or in the named ones, and write the result to `out`."""
     progress(Stage.READ)
-    files = _scan_files(folder, t1=t1, t1c=t1c, t2=t2, flair=flair)
+    sources = _sources(folder, channels, study, t1=t1, t1c=t1c, t2=t2, flair=flair)
+    scans, mask = read_scans(sources), read_image(brain_mask) if brain_mask else None
+    drawn = read_marks(Path(marks)) if marks else None
+    if pixel_size is not None:
+        scans = {name: with_pixel_size(scan, pixel_size) for name, scan in scans.items()}
+        mask = mask and with_pixel_size(mask, pixel_size)
+        drawn = drawn and replace(drawn, strokes=drawn.strokes and with_pixel_size(drawn.strokes, pixel_size))
     result = segment_scans(
-        map_values(read_image, files),
+        scans,
         method=method,
         settings=settings,
-        brain_mask=read_image(brain_mask) if brain_mask else None,
+        brain_mask=mask,
         brain_extraction=brain_extraction,
         reference=reference,
+        register=register,
+        marks=drawn,
         weights=Path(weights) if weights else None,
         progress=progress,
     )
-    return _written(result, out, progress, brain=brain_mask, **files)
+    if date:
+        result = replace(result, report=replace(result.report, date=read_dates({"--date": date})["--date"]))
+    if out is not None:
+        progress(Stage.WRITE)
+        extras = Extras(_dicom_files(scans[str(result.report.reference)]) if dicom_seg else (), stl, thumbnail)
+        write_result(result, Path(out), _inputs(sources, brain=brain_mask, marks=marks), extras)
+    return result
 
 
 def measure(
@@ -73,27 +101,45 @@ def measure(
     t1c: PathLike | None = None,
     t2: PathLike | None = None,
     flair: PathLike | None = None,
+    channels: Sequence[str] = (),
+    study: str | int | None = None,
     convention: str | None = None,
+    reference: str | None = None,
+    register: bool = True,
     brain_mask: PathLike | None = None,
+    dicom_seg: bool = False,
+    stl: bool = False,
+    thumbnail: bool = False,
     progress: Progress = silent,
 ) -> Result:
     """Measure a label file. With its scans, the report also has sides and pictures."""
     progress(Stage.READ)
+    labels = Path(labels)
+    in_place = labels.name in LABEL_FILES and holds_result(labels.parent)
+    earlier, state = (read_report(labels.parent), folder_state(labels.parent)) if in_place else (None, None)
     file = read_labels(labels, convention)
-    files, study = {}, None
+    sources, prepared = {}, None
     if any((folder, t1, t1c, t2, flair)):
-        files = _scan_files(folder, t1=t1, t1c=t1c, t2=t2, flair=flair)
-        scans = map_values(read_image, files)
+        sources = _sources(folder, channels, study, t1=t1, t1c=t1c, t2=t2, flair=flair)
+        scans, mask = read_scans(sources), read_image(brain_mask) if brain_mask else None
         progress(Stage.PREPARE)
-        study = prepare(scans, brain_mask=read_image(brain_mask) if brain_mask else None)
+        reference = reference or _drawn_on(file.labels.image, scans, earlier.reference if earlier else None)
+        prepared = prepare(scans, brain_mask=mask, reference=reference, register=register)
         points = file.labels.image.points()
-        if len(points) and study.brain.grid.contains(points).mean() < 0.5:
-            raise InputError(f"{labels}: most labels lie outside the brain in {study.brain.source}.")
+        if len(points) and prepared.brain.grid.contains(points).mean() < 0.5:
+            raise InputError(f"{labels}: most labels lie outside the brain in {prepared.brain.source}.")
+    elif dicom_seg:
+        raise InputError("A DICOM SEG refers to its scans. Give their folder.")
     progress(Stage.MEASURE)
-    result = measure_labels(file.labels, study)
-    inputs = result.report.inputs | {"labels": Path(labels).name}
-    result = replace(result, report=replace(result.report, inputs=inputs, convention=file.convention))
-    return _written(result, out, progress, labels=labels, brain=brain_mask, **files)
+    result = measure_labels(file.labels, prepared)
+    report = replace(result.report, inputs=result.report.inputs | {"labels": labels.name}, convention=file.convention)
+    result = replace(result, report=continued(report, earlier, file.untouched) if earlier else report)
+    if out is not None:
+        progress(Stage.WRITE)
+        dicom = _dicom_files(prepared.scans[prepared.reference]) if prepared and dicom_seg else ()
+        inputs = _inputs(sources, labels=labels, brain=brain_mask)
+        write_result(result, Path(out), inputs, Extras(dicom, stl, thumbnail), state)
+    return result
 
 
 def evaluate(
@@ -106,6 +152,8 @@ def evaluate(
 
 def demo(out: PathLike, *, method: str = DEFAULT_METHOD, progress: Progress = silent) -> tuple[Result, Result]:
     """Write a synthetic head to `out`/synthetic and segment it. Returns the result and the measured truth."""
+    from .phantom.head import synthetic_head
+
     progress(Stage.READ)
     scans, truth = synthetic_head()
     folder = Path(out) / "synthetic"
@@ -115,16 +163,27 @@ def demo(out: PathLike, *, method: str = DEFAULT_METHOD, progress: Progress = si
     return segment(folder, out=out, method=method, progress=progress), measure_labels(truth)
 
 
-def _given(paths: Mapping[str, PathLike | None]) -> dict[str, Path]:
-    return {name: Path(path) for name, path in paths.items() if path}
+def _sources(
+    folder: PathLike | None, channels: Sequence[str], study: str | int | None, **named: PathLike | None
+) -> dict[str, Source]:
+    chosen = {name: Path(str(path)) for name, path in named.items() if path}
+    return find_scans(Path(folder) if folder else None, chosen, channels, None if study is None else str(study))
 
 
-def _scan_files(folder: PathLike | None, **named: PathLike | None) -> dict[str, Path]:
-    return find_scans(Path(folder) if folder else None, _given(named))
+def _inputs(sources: Mapping[str, Source], **others: PathLike | None) -> dict[str, tuple[Path, ...]]:
+    given = {**sources, **{role: Path(path) for role, path in others.items() if path}}
+    return {role: files_of(source) for role, source in given.items()}
 
 
-def _written(result: Result, out: PathLike | None, progress: Progress, **inputs: PathLike | None) -> Result:
-    if out is not None:
-        progress(Stage.WRITE)
-        write_result(result, Path(out), _given(inputs))
-    return result
+def _drawn_on(labels: Image, scans: Mapping[str, Image], recorded: str | None) -> str | None:
+    """The scan that has to be held still, so that the labels stay on their anatomy."""
+    if recorded in scans:
+        return recorded
+    same = [name for name in REFERENCE_ORDER if name in scans and labels.grid.offset_in(scans[name].grid) is not None]
+    return same[0] if 0 < len(same) < len(scans) else None
+
+
+def _dicom_files(scan: Image) -> tuple[Path, ...]:
+    if not isinstance(scan, DicomImage):
+        raise InputError(f"{scan.source}: is not DICOM, so no DICOM SEG can refer to it.")
+    return scan.files

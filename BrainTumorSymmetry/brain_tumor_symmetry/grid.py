@@ -89,6 +89,8 @@ class Grid:
     @property
     def pixel_area(self) -> float:
         """Of a voxel, within its slice."""
+        if self.area_unit == "px":
+            return 1
         return float(np.linalg.norm(np.cross(*np.delete(self.affine[:3, :3], self.slice_axis, axis=1).T)))
 
     @property

@@ -1,6 +1,6 @@
 """Voxels on a grid, and moving them to another grid."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -89,10 +89,12 @@ class Image:
 
 @dataclass(frozen=True, eq=False)
 class DicomImage(Image):
-    """With the files of its slices, in their order, and the study's date as YYYY-MM-DD."""
+    """With the files of its slices, the study's date as YYYY-MM-DD, and what reading it had to assume."""
 
     files: tuple[Path, ...] = ()
+    patient: str = field(default="", repr=False)
     date: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 def _pasted(voxels: Array, offset: Array, result: Array) -> Array:

@@ -9,14 +9,24 @@ from .grid import Grid
 
 MAX_VOXELS = 400_000_000
 MAX_EXTENT_MM = 1000
+MAX_PICTURE_PIXELS = 25_000_000
+MAX_FILES, MAX_COHORT_FILES = 100_000, 5_000_000
+MAX_LIST_BYTES = 20_000_000
+MAX_CHANNELS = 8
+MIN_SLICES = 4
 
 
-def check_grid(grid: Grid, source: str) -> None:
+def check_grid(grid: Grid, source: str, volumes: int = 1) -> None:
     if min(grid.shape) < 1 or not np.isfinite(grid.affine).all() or grid.voxel_ml < 1e-15:
         raise InputError(f"{source}: the header gives no usable size or voxel spacing.")
-    if (count := math.prod(grid.shape)) > MAX_VOXELS:
+    if (count := math.prod(grid.shape) * volumes) > MAX_VOXELS:
         raise InputError(f"{source}: has {count:,} voxels, and the limit is {MAX_VOXELS:,}.")
-    if (extent := (grid.spacing_mm * grid.shape).max()) > MAX_EXTENT_MM:
+    if grid.area_unit != "px" and (extent := (grid.spacing_mm * grid.shape).max()) > MAX_EXTENT_MM:
         raise InputError(
             f"{source}: spans {extent:,.0f} mm, and the limit is {MAX_EXTENT_MM:,} mm. Check its voxel spacing."
         )
+
+
+def check_volume_count(volumes: int, source: str) -> None:
+    if volumes > MAX_CHANNELS:
+        raise InputError(f"{source}: holds {volumes} volumes, so it is a time series or diffusion.")

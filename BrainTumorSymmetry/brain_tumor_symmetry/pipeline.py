@@ -32,7 +32,7 @@ class Result:
     report: Report
     study: Study | None
     dropped: Mapping[str, Image] = field(default_factory=dict)
-    bounds: Mapping[str, Image] = field(default_factory=dict)
+    bounds: tuple[Labels, Labels] | None = None
 
     def left_out(self) -> Labels:
         """The dropped candidates, with the values that they get if a reader accepts them."""

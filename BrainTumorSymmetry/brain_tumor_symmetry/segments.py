@@ -9,11 +9,12 @@ import numpy as np
 
 from .errors import InputError
 from .grid import Array, Mask
-from .labels import CAVITY, EDEMA, ENHANCING, NECROSIS, REGIONS, Labels, Shows
+from .image import Image
+from .labels import CAVITY, EDEMA, ENHANCING, NECROSIS, NESTED_REGIONS, REGIONS, Labels, Shows
 
 VALUE_TAG, STAMP_TAG = "BrainTumorSymmetry.Label", "BrainTumorSymmetry.Stamp"
 STAMP = re.compile(r"BrainTumorSymmetry whole=([01]) core=([01]) sha=(\w+)")
-OPACITY_3D = {EDEMA: 0.3, ENHANCING: 0.9}
+CATEGORY_CODE, ANATOMY_CODE = "SCT^49755003^Morphologically Altered Structure", "SCT^12738006^Brain"
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ class Segment:
         """The coded term, serialized as Slicer does it: a morphological abnormality of the brain."""
         return (
             "Segmentation category and type - DICOM master list"
-            f"~SCT^49755003^Morphologically Altered Structure~{self.code}~^^"
-            "~Anatomic codes - DICOM master list~SCT^12738006^Brain~^^"
+            f"~{CATEGORY_CODE}~{self.code}~^^~Anatomic codes - DICOM master list~{ANATOMY_CODE}~^^"
         )
 
 
@@ -50,7 +50,7 @@ _NAMES = {
     CAVITY: r"cavity",
     ENHANCING: r"(?<!non-)(?<!non )(?<!non)enhancing(?! core)|^enhancing core|^et$",
     NECROSIS: r"necro|core|non.?enhancing|^(ncr|netc?|tc)$",
-    EDEMA: r"edema|whole|^(ed|snfh|wt)$",
+    EDEMA: r"edema|whole|^abnormal tissue$|^(ed|snfh|wt)$",
 }
 
 
@@ -61,11 +61,23 @@ def segments_of(labels: Labels) -> list[Segment]:
     return [*segments, _CAVITY] if labels.image.voxels.max() == CAVITY else segments
 
 
-def bound_color(number: int) -> tuple[float, float, float]:
-    """For an outline's bounds, which come in pairs of a lower and an upper one, region by region."""
-    red, green, blue = (_WHOLE_TUMOR, _NECROSIS, _ENHANCING)[number // 2 % 3].color
-    pale = 0.6 * (number % 2)
-    return red + pale * (1 - red), green + pale * (1 - green), blue + pale * (1 - blue)
+def opacity_3d(value: int, shows: Shows) -> float:
+    """Edema is translucent if there can be a core inside it."""
+    return {EDEMA: 0.3, CAVITY: 0.5}.get(value, 1) if shows.core else 1
+
+
+def bound_segments(bounds: tuple[Labels, Labels]) -> list[tuple[str, tuple[float, ...], Image]]:
+    """The name, color and mask of each region's lower and upper approximation."""
+    return [
+        (
+            f"{REGIONS[region].title}, {word} approximation",
+            tuple(part + pale * (1 - part) for part in style.color),
+            Image(labels.mask(region), labels.image.grid),
+        )
+        for region, style in zip(NESTED_REGIONS, (_WHOLE_TUMOR, _NECROSIS, _ENHANCING), strict=True)
+        for word, pale, labels in zip(("lower", "upper"), (0, 0.6), bounds, strict=True)
+        if labels.shows.measures(region)
+    ]
 
 
 def segment_meaning(name: str, tags: str) -> int | None:
@@ -105,6 +117,11 @@ def read_stamp(text: str, values: Array) -> Shows | None:
     if not (match := STAMP.search(text)):
         return None
     return Shows(match[1] == "1", match[2] == "1" or bool(((values == NECROSIS) | (values == ENHANCING)).any()))
+
+
+def checksum(labels: Labels) -> str:
+    """It is the same however the array around the labels is cropped."""
+    return digest(labels.image.trimmed().voxels)
 
 
 def digest(values: Array) -> str:

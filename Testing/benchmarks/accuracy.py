@@ -11,13 +11,14 @@ from brain_tumor_symmetry.evaluation.distance import MISS_MM
 from brain_tumor_symmetry.evaluation.scores import compare
 from brain_tumor_symmetry.io.folders import find_labeled_cases
 from brain_tumor_symmetry.io.label_files import read_labels
+from brain_tumor_symmetry.io.scans import read_folder
 from brain_tumor_symmetry.labels import NESTED_REGIONS, REGIONS, Shows
 from brain_tumor_symmetry.methods import DEFAULT_METHOD, METHODS
 from brain_tumor_symmetry.pipeline import measure_labels, segment_scans
 from brain_tumor_symmetry.prepare import BRAIN_EXTRACTIONS
 from brain_tumor_symmetry.sequences import SEQUENCES
 
-from .common import print_row, read_scans
+from .common import print_row
 
 FAILED = {"Dice": 0.0, "Lesion-wise Dice": 0.0, "HD95 (mm)": MISS_MM, "Slice accuracy": 0.0, "Volume error": 1.0}
 
@@ -54,7 +55,7 @@ def figures_of(result, truth):
 def score(folder, label_file, sequences, **options):
     truth = read_labels(label_file).labels
     try:
-        scans = {name: scan for name, scan in read_scans(folder).items() if name in sequences}
+        scans = {name: scan for name, scan in read_folder(folder).items() if name in sequences}
         return figures_of(segment_scans(scans, **options), truth)
     except Exception:
         traceback.print_exc()

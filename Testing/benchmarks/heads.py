@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 
 from brain_tumor_symmetry.io.images import read_image
+from brain_tumor_symmetry.io.scans import read_folder
 from brain_tumor_symmetry.pipeline import segment_scans
 from brain_tumor_symmetry.prepare import BRAIN_EXTRACTIONS
 from brain_tumor_symmetry.prepare.preparation import prepare
 from variations import dice
 
-from .common import print_row, read_scans
+from .common import print_row
 
 
 def main():
@@ -17,7 +18,7 @@ def main():
     parser.add_argument("folders", type=Path, nargs="+", help="each with scans, and maybe a mask.nii.gz")
     print_row("Head", "lesions (mL)", *(f"brain Dice, {name}" for name in BRAIN_EXTRACTIONS))
     for folder in parser.parse_args().folders:
-        scans, agreement = read_scans(folder), []
+        scans, agreement = read_folder(folder), []
         if (folder / "mask.nii.gz").exists():
             mask = read_image(folder / "mask.nii.gz")
             brains = [prepare(scans, brain_extraction=name).brain for name in BRAIN_EXTRACTIONS]

@@ -10,10 +10,11 @@ from pathlib import Path
 from statistics import median
 
 from brain_tumor_symmetry.io.folders import find_scans
+from brain_tumor_symmetry.io.scans import read_folder
 from brain_tumor_symmetry.methods import METHODS
 from brain_tumor_symmetry.prepare.preparation import prepare
 
-from .common import print_row, read_scans
+from .common import print_row
 
 READ_ONLY = "import sys, SimpleITK; [SimpleITK.ReadImage(path) for path in sys.argv[1:]]"
 # A child inherits this process's peak memory, so a small process in between does the measuring.
@@ -43,7 +44,7 @@ def main():
         "Case", "method", "command (s)", "over reading alone", "peak (MB)", "prepare (s)", "analyze (s)", "decide (s)"
     )
     for folder in parser.parse_args().folders:
-        scans = read_scans(folder)
+        scans = read_folder(folder)
         reading, _ = process_cost("-c", READ_ONLY, *find_scans(folder, {}).values())
         for name, method in METHODS.items():
             if scans.keys() >= set(method.needs):

@@ -6,12 +6,13 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="the training extra is not installed")
 
+from Training.cases import load_case  # noqa: E402
+
 from brain_tumor_symmetry.io.nifti import write_nifti  # noqa: E402
 from brain_tumor_symmetry.networks import Network  # noqa: E402
 from brain_tumor_symmetry.pipeline import segment_scans  # noqa: E402
 from brain_tumor_symmetry.prepare.preparation import prepare  # noqa: E402
 from Training.__main__ import RECIPES, train  # noqa: E402
-from Training.cases import load_case  # noqa: E402
 from Training.export import export  # noqa: E402
 from Training.fitting import fit  # noqa: E402
 from Training.model import UNet  # noqa: E402

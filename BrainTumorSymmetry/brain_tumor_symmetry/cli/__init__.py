@@ -13,10 +13,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from .terminal import run
 
     try:
-        run(options.pop("command"), options)
+        return run(options.pop("command"), options)
     except (InputError, OSError) as error:
         print(f"{PROGRAM}: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    return 0

@@ -27,35 +27,74 @@ def parser() -> argparse.ArgumentParser:
     )
     measure = commands.add_parser("measure", help="measure an existing label file")
     evaluate = commands.add_parser("evaluate", help="score a label file against a reference")
+    follow_up = commands.add_parser("follow-up", help="compare a patient's visits")
+    batch = commands.add_parser("batch", help="segment a cohort")
 
     for command in (measure, evaluate):
         command.add_argument("labels", metavar="LABELS")
-        command.add_argument("--convention", choices=CONVENTIONS, help="what the values mean in another tool's file")
+    follow_up.add_argument("visits", metavar="VISIT", nargs="+", help="scans, a result folder or a label file")
+    batch.add_argument("root", metavar="ROOT", help="a folder of cases, or a CSV file that lists them")
     for command in (segment, measure):
-        command.add_argument("folder", metavar="FOLDER", nargs="?", help="scans, recognized by their file names")
-        for name, title in SEQUENCES.items():
-            command.add_argument(f"--{name}", metavar="FILE", help=f"the {title} scan, whatever the folder holds")
-        command.add_argument("--brain-mask", metavar="FILE", help="your own brain mask")
-    for command in (demo, segment, measure):
+        command.add_argument("folder", metavar="FOLDER", nargs="?", help="a visit's scans: DICOM, or named files")
+    for command in (demo, segment, measure, follow_up, batch):
         command.add_argument("--out", metavar="DIR", required=True, help="the folder for the results")
-    for command in (demo, segment):
+    for command in (segment, measure):
+        for name, title in SEQUENCES.items():
+            command.add_argument(
+                f"--{name}", metavar="SCAN", help=f"{title}: a file, a DICOM folder, a series number, or none"
+            )
+        command.add_argument("--study", metavar="N", help="which of several DICOM studies in the folder")
+        command.add_argument("--brain-mask", metavar="FILE", help="your own brain mask")
+    for command in (demo, segment, follow_up, batch):
         command.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD, help="default: %(default)s")
+    for command in (segment, follow_up, batch):
+        command.add_argument(
+            "--set",
+            dest="settings",
+            metavar="NAME=VALUE",
+            type=_setting,
+            action="append",
+            default=[],
+            help="a parameter of the method; segment --help lists them",
+        )
+        command.add_argument("--weights", metavar="DIR", help="retrained networks to use instead of the shipped ones")
+    for command in (segment, measure, batch):
+        command.add_argument("--channels", type=_words, default=[], help="the sequences in a 4D file: flair,t1,t1c,t2")
+        command.add_argument("--reference", choices=SEQUENCES, type=str.lower, help="the scan that is held still")
+        command.add_argument("--no-register", dest="register", action="store_false", help="align by the headers alone")
+        command.add_argument("--dicom-seg", action="store_true", help="also write a DICOM SEG, from DICOM scans")
+        command.add_argument("--stl", action="store_true", help="also write the surfaces as STL")
+    for command in (segment, batch):
+        command.add_argument(
+            "--brain-extraction",
+            choices=BRAIN_EXTRACTIONS,
+            default=BRAIN_EXTRACTIONS[0],
+            help="how to remove the skull, if there is one; default: %(default)s",
+        )
+    for command in (measure, evaluate, follow_up, batch):
+        command.add_argument("--convention", choices=CONVENTIONS, help="what the values mean in another tool's labels")
 
-    segment.add_argument(
-        "--set", dest="settings", metavar="NAME=VALUE", type=_setting, action="append", default=[], help="see below"
-    )
-    segment.add_argument("--reference", choices=SEQUENCES, type=str.lower, help="the scan whose grid the results use")
-    segment.add_argument(
-        "--brain-extraction",
-        choices=BRAIN_EXTRACTIONS,
-        default=BRAIN_EXTRACTIONS[0],
-        help="how to remove the skull, if there is one; default: %(default)s",
-    )
-    segment.add_argument("--weights", metavar="DIR", help="retrained networks to use instead of the shipped ones")
+    segment.add_argument("--marks", metavar="FILE", help="for texture: your strokes, or an earlier report.json")
+    segment.add_argument("--pixel-size", metavar="MM", type=float, help="of a PNG, JPEG or TIFF picture")
+    segment.add_argument("--date", help="of the scans, for follow-up; DICOM has its own")
     evaluate.add_argument("reference", metavar="REFERENCE")
     evaluate.add_argument("--reference-convention", choices=CONVENTIONS, help="if it differs from --convention")
     evaluate.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    follow_up.add_argument("--dates", type=_words, default=[], help="one for each visit: 2024-01-15,2024-04-02")
+    follow_up.add_argument("--baseline", metavar="N", type=int, default=1, help="its place among the ordered visits")
+    follow_up.add_argument("--region", choices=("whole_tumor", "tumor_core", "enhancing"), help="the one to judge")
+    follow_up.add_argument("--targets", type=_numbers, default=[], help="the baseline's lesions, by size: 1,3")
+    batch.add_argument("--jobs", metavar="N", type=int, help="cases at a time; default: one for each core, up to 4")
+    batch.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
     return top
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip().lower() for word in text.split(",")]
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(word) for word in _words(text)]
 
 
 def _setting(text: str) -> tuple[str, str]:

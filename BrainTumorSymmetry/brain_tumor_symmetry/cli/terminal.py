@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -18,28 +18,66 @@ from ..report.tables import NOT_MEASURABLE, lesion_rows, region_rows
 from ..sequences import SEQUENCES
 
 
-def run(command: str, options: dict[str, Any]) -> None:
+def run(command: str, options: dict[str, Any]) -> int:
+    """Returns the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if "settings" in options:
+        options["settings"] = dict(options["settings"])
     if command == "evaluate":
         as_json = options.pop("json")
         evaluation = commands.evaluate(**options)
         print(json.dumps(asdict(evaluation), indent=1) if as_json else _evaluation_text(evaluation))
-        return
-    truth = None
+        return 0
+    if command == "batch":
+        return _batch(options)
     with _progress_bar() as progress:
-        if command == "demo":
-            result, truth = commands.demo(**options, progress=progress)
-        elif command == "segment":
-            options["settings"] = dict(options["settings"])
-            result = commands.segment(**options, progress=progress)
-        else:
-            result = commands.measure(**options, progress=progress)
-    print(_report_text(result.report))
-    if truth:
-        print("\nThe synthetic tumor's true volumes:")
-        print("\n".join(f"{row.title:<32}{row.size_text:>15}" for row in region_rows(truth.report)))
-    print(f"\nResults are in {options['out']}. Open report.html to see them.")
+        text = _TEXTS[command](options | {"progress": progress})
+    page = "follow-up.html" if command == "follow-up" else "report.html"
+    print(f"{text}\n\nResults are in {options['out']}. Open {page} to see them.")
+    return 0
+
+
+def _demo(options: dict[str, Any]) -> str:
+    result, truth = commands.demo(**options)
+    rows = (f"{row.title:<32}{row.size_text:>15}" for row in region_rows(truth.report))
+    return "\n".join([_report_text(result.report), "", "The synthetic tumor's true volumes:", *rows])
+
+
+def _follow_up(options: dict[str, Any]) -> str:
+    from ..longitudinal.command import follow_up
+    from ..longitudinal.tables import remarks, visit_table
+
+    report = follow_up(**options).report
+    table, lines = visit_table(report), [f"Region judged: {REGIONS[report.region].title.lower()}"]
+    for at, name in enumerate(table.pop("Visit")):
+        lines += ["", f"Visit {name}", *(f"  {title:<36}{cells[at]}" for title, cells in table.items() if cells[at])]
+    return "\n".join([*lines, "", "Calls are imaging thresholds met, not overall responses.", *remarks(report)])
+
+
+def _batch(options: dict[str, Any]) -> int:
+    from ..cohort.command import batch
+
+    with tqdm(disable=None, unit="case") as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        rows = batch(**options, progress=show)
+    failed = [row for row in rows if row.status == "failed"]
+    for row in failed:
+        print(f"{row.case} failed: {row.reason}", file=sys.stderr)
+    print(f"{len(rows) - len(failed)} of {len(rows)} cases are in {options['out']}. Open cohort.html to see them.")
+    return int(bool(failed))
+
+
+_TEXTS: dict[str, Callable[[dict[str, Any]], str]] = {
+    "demo": _demo,
+    "segment": lambda options: _report_text(commands.segment(**options).report),
+    "measure": lambda options: _report_text(commands.measure(**options).report),
+    "follow-up": _follow_up,
+}
 
 
 @contextmanager
@@ -56,6 +94,8 @@ def _progress_bar() -> Iterator[Progress]:
 def _report_text(report: Report) -> str:
     facts = {SEQUENCES.get(role, role.capitalize()): name for role, name in report.inputs.items()}
     facts |= {title: text for title, text in [("Convention", report.convention), ("Method", report.method)] if text}
+    for name, motion in report.alignment.items():
+        facts[SEQUENCES[name]] += " (moved by {shift_mm:.1f} mm and {angle_degrees:.1f} degrees)".format(**motion)
     lines = [*(f"{title + ':':<12}{text}" for title, text in facts.items()), ""]
     for row in region_rows(report) + lesion_rows(report):
         remarks = row.range_text and f"({row.range_text})", row.side and f"side: {row.side}", row.pair_text

@@ -29,15 +29,32 @@ class RegionScores:
 
 def compare(labels: Labels, reference: Labels) -> dict[str, RegionScores | None]:
     """Scores for the nested regions, on the reference's grid; None where either side cannot measure one."""
-    grid = _widened(reference.image.grid, labels.image)
-    check_grid(grid, f"{labels.image.source} together with {reference.image.source}")
-    found, truth = (Labels(Image(one.image.on(grid, nearest=True), grid), one.shows) for one in (labels, reference))
+    found, truth = _on_one_grid(labels, reference)
+    grid = truth.image.grid
     return {
         name: _scores(found.mask(name), truth.mask(name), grid, Image(labels.mask(name), labels.image.grid).volume_ml)
         if found.shows.measures(name) and truth.shows.measures(name)
         else None
         for name in NESTED_REGIONS
     }
+
+
+def dice_by_region(labels: Labels, reference: Labels) -> dict[str, float | None]:
+    """The same Dice as `compare` gives, and much sooner."""
+    found, truth = _on_one_grid(labels, Labels(reference.image.trimmed(), reference.shows))
+    return {
+        name: round(overlap(found.mask(name), truth.mask(name)).dice, 4)
+        if found.shows.measures(name) and truth.shows.measures(name)
+        else None
+        for name in NESTED_REGIONS
+    }
+
+
+def _on_one_grid(labels: Labels, reference: Labels) -> tuple[Labels, Labels]:
+    grid = _widened(reference.image.grid, labels.image.trimmed())
+    check_grid(grid, f"{labels.image.source} together with {reference.image.source}")
+    found, truth = (Labels(Image(one.image.on(grid, nearest=True), grid), one.shows) for one in (labels, reference))
+    return found, truth
 
 
 def _widened(grid: Grid, labels: Image) -> Grid:

@@ -6,44 +6,73 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..image import Image
+from .files import files_under, is_dicom
 from .itk import read_itk
 from .nifti import read_nifti
+from .pictures import read_picture
 
 Contents = tuple[list[Image], dict[str, str]]
 
-_READERS: dict[tuple[str, ...], Callable[[Path], Contents]] = {
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
+_VOLUME_READERS: dict[tuple[str, ...], Callable[[Path], Contents]] = {
     (".nii", ".nii.gz"): read_nifti,
     (".nrrd", ".nhdr"): partial(read_itk, image_io="NrrdImageIO"),
     (".mha", ".mhd"): partial(read_itk, image_io="MetaImageIO"),
 }
-SUFFIXES = tuple(suffix for suffixes in _READERS for suffix in suffixes)
+SUFFIXES = tuple(suffix for suffixes in _VOLUME_READERS for suffix in suffixes)
+_READERS = {**_VOLUME_READERS, PICTURE_SUFFIXES: read_picture}
 
 
-def read_image(path: str | Path) -> Image:
-    """Read one 3D volume from a NIfTI, NRRD or MetaImage file."""
-    layers, _ = read_layers(Path(path))
-    if len(layers) > 1:
+def is_volume_file(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES) and not path.name.startswith(".")
+
+
+def read_image(path: str | Path, sequence: str | None = None) -> Image:
+    """Read one volume or picture: a file, or a folder with one DICOM series or only one of that `sequence`."""
+    path = Path(path)
+    if path.is_dir():
+        from .dicom import choice, series, volumes
+
+        if not (found := series.find_series(filter(is_dicom, files_under(path)))):
+            raise InputError(f"{path}: is a folder without DICOM images in it.")
+        return volumes.read_series(choice.only_series(found, path, sequence))
+    layers, header = read_layers(path)
+    if len(layers) > 1 and "Segment0_ID" in header:
         raise InputError(f"{path}: is a segmentation with overlapping segments, where one volume is needed.")
+    if len(layers) > 1:
+        raise InputError(
+            f"{path}: holds {len(layers)} volumes, like a time series. If they are sequences, give the file in place "
+            "of the folder, with their order, as in --channels flair,t1,t1c,t2."
+        )
     return layers[0]
 
 
 def read_layers(path: Path) -> Contents:
-    """The volumes in a file (only a segmentation may hold several) and the text fields of its header."""
-    if not path.exists():
-        raise InputError(f"{path}: no such file.")
-    if path.is_dir():
-        raise InputError(f"{path}: is a folder, not an image file. DICOM must first be converted to NIfTI or NRRD.")
-    read = next((read for suffixes, read in _READERS.items() if path.name.lower().endswith(suffixes)), None)
-    if read is None:
-        raise InputError(f"{path}: not a supported image. The formats are {', '.join(SUFFIXES)}.")
+    """The volumes in a file and the text fields of its header."""
+    if not path.is_file():
+        raise InputError(f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}.")
     if path.stat().st_size == 0:
         raise InputError(f"{path}: the file is empty.")
+    read = next((read for suffixes, read in _READERS.items() if path.name.lower().endswith(suffixes)), None)
+    if read is None and not is_dicom(path):
+        formats = ", ".join(SUFFIXES + PICTURE_SUFFIXES)
+        raise InputError(f"{path}: not a supported image. The formats are DICOM, {formats}.")
     try:
-        layers, header = read(path)
-    except (InputError, PermissionError):
+        layers, header = (read or _read_dicom)(path)
+    except (InputError, PermissionError, ImportError):
         raise
     except Exception as error:  # The readers raise a dozen unrelated types for a damaged file.
         raise InputError(f"{path}: the file is cut off, damaged or not an image of the kind its name says.") from error
     if layers[0].voxels.dtype.kind not in "iuf":
         raise InputError(f"{path}: holds colors or complex numbers, not gray values.")
     return layers, header
+
+
+def _read_dicom(path: Path) -> Contents:
+    from .dicom import series, volumes
+
+    if "SegmentSequence" in series.read_header(path):
+        from .dicom.seg import read_dicom_seg
+
+        return read_dicom_seg(path)
+    return [volumes.read_dicom_file(path)], {}

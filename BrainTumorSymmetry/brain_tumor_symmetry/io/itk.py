@@ -7,16 +7,15 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 
-from ..errors import InputError
-from ..grid import Grid
+from ..grid import Array, Grid
 from ..image import Image
-from ..limits import check_grid
+from ..limits import check_grid, check_volume_count
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _ANATOMICAL_HEADER = re.compile(
     rb"^(space: *(left|right|LPS|RAS|LAS)|(TransformMatrix|Orientation|Rotation) *=)", re.MULTILINE | re.IGNORECASE
 )
-_MAX_LAYERS = 32
+_AREA_KEY, _AREA_UNITS = "BrainTumorSymmetry_AreaUnit", {"px": "px", "mm2": "mm²"}
 
 
 def read_itk(path: Path, image_io: str) -> tuple[list[Image], dict[str, str]]:
@@ -24,27 +23,30 @@ def read_itk(path: Path, image_io: str) -> tuple[list[Image], dict[str, str]]:
     reader.SetImageIO(image_io)
     reader.SetFileName(str(path))
     reader.ReadImageInformation()
+    header = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
     volumes = int(np.prod(reader.GetSize()[3:])) * reader.GetNumberOfComponents()
-    layered = reader.HasMetaDataKey("Segment0_ID") and volumes <= _MAX_LAYERS
-    if volumes != 1 and not layered:
-        raise InputError(f"{path}: holds {volumes} volumes or colors. Save each sequence as a 3D file of its own.")
     # ITK assumes LPS where a header names no directions, and does not say that it did.
     with path.open("rb") as file:
-        grid = replace(_grid(reader), oriented=bool(_ANATOMICAL_HEADER.search(file.read(1 << 16))))
-    check_grid(grid, str(path))
-    layers = sitk.GetArrayFromImage(reader.Execute()).reshape(*grid.shape, volumes)
-    header = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
-    return [Image(layers[..., layer], grid, str(path)) for layer in range(volumes)], header
+        grid = _grid(reader, oriented=bool(_ANATOMICAL_HEADER.search(file.read(1 << 16))))
+    if "Segment0_ID" in header:
+        # Slicer crops a segmentation, so one slice of it is no picture.
+        grid = replace(grid, area_unit=_AREA_UNITS.get(header.get(_AREA_KEY, "")))
+    else:
+        check_volume_count(volumes, str(path))
+    check_grid(grid, str(path), volumes)
+    voxels = sitk.GetArrayFromImage(reader.Execute())
+    layers = np.moveaxis(voxels, -1, 0) if reader.GetNumberOfComponents() > 1 else voxels
+    return [Image(layer, grid, str(path)) for layer in layers.reshape(volumes, *grid.shape)], header
 
 
-def _grid(reader: sitk.ImageFileReader) -> Grid:
+def _grid(reader: sitk.ImageFileReader, oriented: bool) -> Grid:
     dimension = reader.GetDimension()
     spatial = min(dimension, 3)
     steps = np.reshape(reader.GetDirection(), (dimension, dimension)) * reader.GetSpacing()
     ijk_to_lps = np.eye(4)
     ijk_to_lps[:spatial, :spatial] = steps[:spatial, :spatial]
     ijk_to_lps[:spatial, 3] = reader.GetOrigin()[:spatial]
-    return Grid.from_ijk_to_ras((*reader.GetSize(), 1, 1)[:3][::-1], RAS_TO_LPS @ ijk_to_lps)
+    return Grid.from_ijk_to_ras((*reader.GetSize(), 1, 1)[:3][::-1], RAS_TO_LPS @ ijk_to_lps, oriented)
 
 
 def write_itk(image: Image, path: Path, header: dict[str, str]) -> None:
@@ -56,4 +58,12 @@ def write_itk(image: Image, path: Path, header: dict[str, str]) -> None:
     file.SetOrigin(ijk_to_lps[:3, 3].tolist())
     for key, value in header.items():
         file.SetMetaData(key, value)
+    if image.grid.area_unit:
+        file.SetMetaData(_AREA_KEY, image.grid.area_unit.replace("²", "2"))
     sitk.WriteImage(file, str(path), useCompression=True, compressionLevel=1)
+
+
+def write_transform(matrix: Array, path: Path) -> None:
+    """A matrix that moves a scan in RAS, as ITK stores it: in LPS, and from the fixed image to the moving one."""
+    back = RAS_TO_LPS @ np.linalg.inv(matrix) @ RAS_TO_LPS
+    sitk.WriteTransform(sitk.AffineTransform(back[:3, :3].ravel().tolist(), back[:3, 3].tolist()), str(path))

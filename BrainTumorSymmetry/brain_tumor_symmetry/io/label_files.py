@@ -30,6 +30,8 @@ def read_labels(path: str | Path, convention: str | None = None) -> LabelFile:
         raise InputError(f"Unknown convention {convention}. Choose from {', '.join(CONVENTIONS)}.")
     layers, header = read_layers(Path(path))
     image, text = layers[0], " ".join(header.values())
+    if len(layers) > 1 and "Segment0_ID" not in header:
+        raise InputError(f"{path}: holds {len(layers)} volumes, where one label map is needed.")
     if named := named_segments(layers, header, by_convention=convention is not None):
         (values, shows), convention = named, "segment names"
     else:

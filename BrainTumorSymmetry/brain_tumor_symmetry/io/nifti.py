@@ -1,5 +1,6 @@
 """NIfTI, through nibabel: ITK's reader turns NaN into 0, pads files that are cut off and refuses shear."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from nibabel.openers import ImageOpener
 from ..errors import InputError
 from ..grid import Array, Grid
 from ..image import Image
-from ..limits import check_grid
+from ..limits import check_grid, check_volume_count
 
 _MM_PER_UNIT_CODE = {1: 1000.0, 3: 0.001}
 
@@ -21,14 +22,14 @@ def read_nifti(path: Path) -> tuple[list[Image], dict[str, str]]:
     with ImageOpener(path) as stream:
         file = kind.from_file_map({"image": nibabel.FileHolder(fileobj=stream.fobj)}, mmap=False)
         shape = (*file.shape, 1, 1)[:3][::-1]
-        if (volumes := np.prod(file.shape[3:], dtype=int)) != 1:
-            raise InputError(f"{path}: holds {volumes} volumes. Save each sequence as a 3D file of its own.")
+        check_volume_count(volumes := math.prod(file.shape[3:]), str(path))
         grid = _grid(file.header, shape, path)
-        check_grid(grid, str(path))
-        voxels = np.asarray(file.dataobj).T.reshape(shape)
+        check_grid(grid, str(path), volumes)
+        voxels = np.asarray(file.dataobj).T.reshape(volumes, *shape)
         stream.read(1)
     native = voxels.astype(voxels.dtype.newbyteorder("="), copy=False)
-    return [Image(native, grid, str(path))], {"descrip": file.header["descrip"].item().decode(errors="replace")}
+    description = file.header["descrip"].item().decode(errors="replace")
+    return [Image(volume, grid, str(path)) for volume in native], {"descrip": description}
 
 
 def _grid(header: Any, shape: tuple[int, ...], path: Path) -> Grid:

@@ -9,7 +9,7 @@ import numpy as np
 from ..grid import Array, Grid, Mask
 from ..image import Image
 from ..labels import Labels, Shows
-from ..segments import STAMP_TAG, VALUE_TAG, bound_color, merged_segments, segment_meaning, segments_of, stamp
+from ..segments import STAMP_TAG, VALUE_TAG, bound_segments, merged_segments, segment_meaning, segments_of, stamp
 from .itk import write_itk
 
 
@@ -28,14 +28,14 @@ def write_seg_nrrd(labels: Labels, path: Path) -> None:
     write_itk(labels.image, path, _header(segments, labels.image.grid))
 
 
-def write_bounds(bounds: Mapping[str, Image], path: Path) -> None:
-    """Masks that overlap, each in a layer of its own."""
-    grid = next(iter(bounds.values())).grid
+def write_bounds(bounds: tuple[Labels, Labels], path: Path) -> None:
+    """The approximations overlap, so each has a layer of its own."""
+    grid, masks = bounds[1].image.grid, bound_segments(bounds)
     segments = [
-        {"ID": f"Bound_{layer}", "Name": name, "Color": " ".join(map(str, bound_color(layer))), "Layer": layer}
-        for layer, name in enumerate(bounds)
+        {"ID": f"Bound_{layer}", "Name": name, "Color": " ".join(map(str, color)), "Layer": layer}
+        for layer, (name, color, _) in enumerate(masks)
     ]
-    layers = np.stack([mask.mask_on(grid) for mask in bounds.values()], axis=-1).view(np.uint8)
+    layers = np.stack([mask.mask_on(grid) for *_, mask in masks], axis=-1).view(np.uint8)
     write_itk(Image(layers, grid), path, _header(segments, grid))
 
 

@@ -23,7 +23,7 @@ class Outline:
     doubt
         Where the outline's range comes from: the mL that each voxel takes from its low end and adds to its high end.
     bounds
-        Further masks that belong to the answer, by their names, on the labels' lattice. They may overlap.
+        A lower and an upper approximation of the labels, on their lattice.
     review_flags
         Reasons to doubt this answer, in plain words.
     details
@@ -34,6 +34,6 @@ class Outline:
     dropped: Mapping[str, Image] = field(default_factory=dict)
     ranges_ml: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     doubt: tuple[Image, Image] | None = None
-    bounds: Mapping[str, Image] = field(default_factory=dict)
+    bounds: tuple[Labels, Labels] | None = None
     review_flags: tuple[str, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)

@@ -19,7 +19,7 @@ LEAST_AGREEMENT, SURE_AGREEMENT = 0.025, 0.06
 def find_motions(
     scans: Mapping[str, Image], data: Mapping[str, Image], fixed: str
 ) -> tuple[dict[str, Motion], list[str]]:
-    """A motion for each scan that has to move, and the scans whose alignment is in doubt. `data` are their data masks."""
+    """A motion for each scan that has to move, and the scans whose alignment is in doubt. `data` are data masks."""
     others = [name for name in scans if name != fixed and not _stripped_together(data[name], data[fixed])]
     heads = map_each(lambda name: Head(scans[name], data[name].voxels), [fixed, *others] if others else [])
 
@@ -60,4 +60,4 @@ def _stripped_together(first: Image, second: Image) -> bool:
     offset = first.grid.offset_in(second.grid)
     if offset is None or offset.any() or first.grid.shape != second.grid.shape or first.volume_ml > MAX_BRAIN_ML:
         return False
-    return np.count_nonzero(first.voxels != second.voxels) < 0.02 * np.count_nonzero(first.voxels)
+    return bool(np.count_nonzero(first.voxels != second.voxels) < 0.02 * np.count_nonzero(first.voxels))

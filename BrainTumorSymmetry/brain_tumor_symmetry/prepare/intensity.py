@@ -7,9 +7,8 @@ import numpy as np
 from ..errors import InputError
 from ..grid import Array, Mask
 from ..image import Image
-from ..limits import check_grid
+from ..limits import MIN_SLICES, check_grid
 
-_MIN_SLICES = 4
 _MAX_LABEL = 10
 _MAX_Z = 40
 _AIR_HU, _SOFT_TISSUE_HU = (-1030, -950), (0, 80)
@@ -21,8 +20,8 @@ def cleaned(scan: Image) -> tuple[Image, int]:
     Raises InputError if it cannot be an MRI.
     """
     check_grid(scan.grid, scan.source)
-    if 1 < (slices := min(scan.grid.shape)) < _MIN_SLICES:
-        raise InputError(f"{scan.source}: has {slices} slices, and a volume needs at least {_MIN_SLICES}.")
+    if 1 < (slices := min(scan.grid.shape)) < MIN_SLICES:
+        raise InputError(f"{scan.source}: has {slices} slices, and a volume needs at least {MIN_SLICES}.")
     voxels, bad_count = scan.voxels, 0
     if voxels.dtype.kind == "f":
         finite = np.isfinite(voxels)

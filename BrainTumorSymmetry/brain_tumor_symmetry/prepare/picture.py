@@ -5,6 +5,7 @@ from scipy import ndimage
 
 from .. import morphology
 from ..clustering import k_means
+from ..grid import Array, Mask
 from ..image import Image
 
 # The side of a square with the area of a typical section through the head.
@@ -24,4 +25,16 @@ def outer_edge(picture: Image) -> Image:
 
 def assumed_pixel_mm(head: Image) -> float:
     """Lets sizes in millimeters work on a picture without a pixel size. Nothing that is reported depends on it."""
-    return float(_HEAD_MM / np.sqrt(max(np.count_nonzero(head.voxels), 1)))
+    return float(_HEAD_MM / np.sqrt(int(np.count_nonzero(head.voxels)) or 1))
+
+
+def calm_region(levels: Array, head: Mask, spacing_mm: float) -> Mask:
+    """Roughly the brain, where the head has a face and a neck: the largest stretch without strong edges, filled out.
+
+    `levels` are multiples of the head's median.
+    """
+    smooth = ndimage.gaussian_filter(levels, 1 / spacing_mm)
+    contrast = morphology.dilate(smooth, 2 / spacing_mm) - morphology.erode(smooth, 2 / spacing_mm)
+    calm = head & (smooth > 0.5) & (contrast <= np.percentile(contrast[head], 60))
+    calm = morphology.largest_component(morphology.opening(calm, 3 / spacing_mm))
+    return morphology.fill_holes(morphology.dilate(morphology.closing(calm, 30 / spacing_mm), 3 / spacing_mm)) & head

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from ..image import Image
+from ..image import DicomImage, Image
 from ..networks import Network
 from ..parallel import map_values
 from ..sequences import SEQUENCES
@@ -23,7 +23,7 @@ from .skull_histogram import SkullHistogram
 from .stripped import data_mask, stripped_brain
 from .study import Study
 
-_REFERENCE_ORDER = ("t1c", "flair", "t2", "t1")
+REFERENCE_ORDER = ("t1c", "flair", "t2", "t1")
 _BRAIN_ML = (800, 2200)
 _LEAST_BRAIN_ML, _MOST_BRAIN_ML = 20, 4000
 _LEAST_HEAD_PIXELS = 400
@@ -53,6 +53,7 @@ def prepare(
         for name, (_, count) in checked.items()
         if count
     ]
+    warnings += [one for scan in scans.values() if isinstance(scan, DicomImage) for one in scan.warnings]
     given = brain_mask and _as_mask(brain_mask)
     if any(scan.grid.area_unit for scan in originals.values()):
         return _picture_study(originals, given, tuple(warnings))
@@ -112,7 +113,7 @@ def _as_mask(image: Image) -> Image:
 
 
 def _picture_study(scans: Mapping[str, Image], given: Image | None, warnings: tuple[str, ...]) -> Study:
-    reference = next(name for name in _REFERENCE_ORDER if name in scans)
+    reference = next(name for name in REFERENCE_ORDER if name in scans)
     picture = scans[reference]
     for scan in scans.values():
         if scan.grid.shape != picture.grid.shape or scan.grid.offset_in(picture.grid) is None:
@@ -148,7 +149,7 @@ def _find_brain(
 
 
 def _without_blur(brain: Image, scans: Mapping[str, Image], data: Mapping[str, Image]) -> Image:
-    """Interpolation widens a stripped scan by a voxel all round. A narrower one that is not cut has the true outline."""
+    """Interpolation widens a stripped scan by a voxel all round. A narrower, uncut one has the true outline."""
     narrowest = min(scans, key=lambda name: data[name].volume_ml)
     if 0.8 < data[narrowest].volume_ml / brain.volume_ml < 0.98:
         other = stripped_brain(scans[narrowest], data[narrowest])
@@ -159,4 +160,4 @@ def _without_blur(brain: Image, scans: Mapping[str, Image], data: Mapping[str, I
 
 def _finest(scans: Mapping[str, Image], among: list[str]) -> str:
     coarsest = {name: scans[name].grid.spacing_mm.max() for name in among}
-    return next(name for name in _REFERENCE_ORDER if coarsest.get(name, np.inf) <= 1.01 * min(coarsest.values()))
+    return next(name for name in REFERENCE_ORDER if coarsest.get(name, np.inf) <= 1.01 * min(coarsest.values()))

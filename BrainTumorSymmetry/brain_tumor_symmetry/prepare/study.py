@@ -129,7 +129,9 @@ class Study:
     @property
     def mm_per_unit(self) -> float:
         """1, except for a picture whose grid counts pixels."""
-        return assumed_pixel_mm(self.brain) if self.output_grid.area_unit == "px" else 1
+        grid = self.output_grid
+        pixel = np.delete(grid.spacing_mm, grid.slice_axis).mean()
+        return assumed_pixel_mm(self.brain) / pixel if grid.area_unit == "px" else 1
 
     def working_grid(self, spacing_mm: float) -> Grid:
         """Around the brain, with equal sides: the head grid, or for a picture one slice."""

@@ -14,6 +14,7 @@ from ..measurement.regions import Lesion, measure_lesions, region_areas, region_
 from ..methods.outline import Outline
 from ..prepare.plane import Plane
 from ..prepare.study import Study
+from ..segments import checksum
 from .model import Candidate, Report, Review
 
 MAX_CANDIDATES = 20
@@ -44,8 +45,12 @@ def build_report(outline: Outline, study: Study | None) -> Report:
         reference=study.reference,
         alignment={name: motion.summary for name, motion in study.motions.items()},
         brain=_brain(study),
-        plane=plane and {"point_ras_mm": plane.point.round(2).tolist(), "normal_ras": plane.normal.round(5).tolist()},
+        plane=_plane_fields(plane) if plane else None,
     )
+
+
+def _plane_fields(plane: Plane) -> dict[str, list[float]]:
+    return {"point_ras_mm": plane.point.round(2).tolist(), "normal_ras": plane.normal.round(5).tolist()}
 
 
 def plane_of(report: Report) -> Plane | None:
@@ -53,7 +58,7 @@ def plane_of(report: Report) -> Plane | None:
 
 
 def after_edits(report: Report, labels: Labels, left_out: Labels | None = None) -> Report:
-    """The report of labels that a reader has changed. That voids the ranges and an earlier sign-off."""
+    """The report of labels that a reader has changed."""
     plane = plane_of(report)
     candidates = report.dropped_candidates
     if left_out:
@@ -62,16 +67,28 @@ def after_edits(report: Report, labels: Labels, left_out: Labels | None = None) 
             replace(one, reason=reasons.get(tuple(one.centroid_ras_mm), "left out by the reader"))
             for one in _candidates({"": left_out.image}, plane)
         ]
-    measured = _measurements(Outline(labels), plane)
-    measured["lesions"] = _keeping_drawn_lines(measured["lesions"], report.lesions)
+    measured = replace(report, **_measurements(Outline(labels), plane), dropped_candidates=candidates)
+    return _edited(measured, report)
+
+
+def continued(report: Report, earlier: Report, untouched: bool) -> Report:
+    """A new measurement of a result's labels, with what the earlier report knew about them."""
+    kept = ("method", "settings", "method_details", "review", "edited", "automatic_volumes_ml")
+    report = replace(report, **{name: getattr(earlier, name) for name in kept}, date=report.date or earlier.date)
+    if untouched or report.labels_checksum == earlier.labels_checksum:
+        return replace(report, lesions=_keeping_drawn_lines(report.lesions, earlier.lesions))
+    return _edited(report, earlier)
+
+
+def _edited(report: Report, before: Report) -> Report:
+    """Edits void the ranges and an earlier sign-off."""
     return replace(
         report,
-        **measured,
+        lesions=_keeping_drawn_lines(report.lesions, before.lesions),
         ranges_ml={},
-        dropped_candidates=candidates,
-        review=Review(reader=report.review.reader, comment=report.review.comment),
+        review=Review(reader=before.review.reader, comment=before.review.comment),
         edited=True,
-        automatic_volumes_ml=report.automatic_volumes_ml or report.volumes_ml,
+        automatic_volumes_ml=before.automatic_volumes_ml or before.volumes_ml,
     )
 
 
@@ -87,6 +104,7 @@ def _measurements(outline: Outline, plane: Plane | None) -> dict[str, Any]:
         "lesions": measure_lesions(tumor, plane, outline.doubt, diameters=grid.area_unit != "px"),
         "cavity_ml": None if grid.area_unit else round(Image(values == CAVITY, grid).volume_ml, 6) or None,
         "slice_areas": slice_areas(labels),
+        "labels_checksum": checksum(tumor),
     }
 
 

@@ -1,20 +1,23 @@
 """Reports as self-contained pages."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
+import PIL.Image
 
-from ..labels import NESTED_REGIONS, REGIONS, Labels
+from ..grid import Array
+from ..labels import NESTED_REGIONS, REGIONS
 from ..measurement.regions import SliceAreas
 from ..pipeline import Result
 from ..prepare.study import Study
 from ..segments import segments_of
 from ..sequences import SEQUENCES
-from .pictures import VIEWS, embedded, slice_picture, telling_sequences
+from .pictures import VIEWS, Backdrop, embedded, layers_of, telling_sequences
 from .solids import solid_pictures
 from .tables import candidate_row, lesion_rows, region_rows
 
-_PICTURED_LESIONS = 3
+_PICTURED_LESIONS, _THUMBNAIL_PIXELS = 3, 220
 
 
 def page(name: str, **values: object) -> str:
@@ -22,6 +25,7 @@ def page(name: str, **values: object) -> str:
 
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("pages"))
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    pages.filters["quote"] = quote
     return pages.get_template(f"{name}.html.jinja").render(values)
 
 
@@ -40,28 +44,36 @@ def report_html(result: Result) -> str:
     )
 
 
-def _figures(result: Result, study: Study) -> dict[str, dict[str, str]]:
-    """For each main lesion and telling sequence, three planes, and then the whole in 3D."""
-    labels = Labels(result.labels.image.trimmed(), result.labels.shows)
-    middle = study.brain.grid.corners.mean(axis=0)
-    if study.output_grid.area_unit:
-        return {
-            SEQUENCES[name]: {"Picture": embedded(slice_picture(study, name, labels, middle, VIEWS["Axial"]))}
-            for name in study.scans
-        }
-    places = {
+def thumbnail(result: Result, study: Study) -> PIL.Image.Image:
+    backdrop = Backdrop(study.scans[telling_sequences(study.scans)[0]], study.brain)
+    picture = backdrop.picture(layers_of(result.labels), next(iter(_places(result, study).values())), VIEWS["Axial"])
+    picture.thumbnail((_THUMBNAIL_PIXELS, _THUMBNAIL_PIXELS))
+    return picture
+
+
+def _places(result: Result, study: Study) -> dict[str, Array]:
+    return {
         f"Lesion {number}": np.array(lesion.inside_ras_mm or lesion.centroid_ras_mm)
         for number, lesion in enumerate(result.report.lesions[:_PICTURED_LESIONS], 1)
-    } or {"Middle of the brain": middle}
-    figures = {
-        f"{place}, {SEQUENCES[sequence]}": {
-            name: embedded(slice_picture(study, sequence, labels, point, view)) for name, view in VIEWS.items()
+    } or {"Middle of the brain": study.brain.grid.corners.mean(axis=0)}
+
+
+def _figures(result: Result, study: Study) -> dict[str, dict[str, str]]:
+    """For each main lesion and telling sequence, three planes, and then the whole in 3D."""
+    layers = layers_of(result.labels)
+    backdrops = {SEQUENCES[name]: Backdrop(study.scans[name], study.brain) for name in telling_sequences(study.scans)}
+    if study.output_grid.area_unit:
+        return {
+            title: {"Picture": embedded(backdrop.picture(layers, np.zeros(3), VIEWS["Axial"]))}
+            for title, backdrop in backdrops.items()
         }
-        for place, point in places.items()
-        for sequence in telling_sequences(study)
+    figures = {
+        f"{place}, {title}": {name: embedded(backdrop.picture(layers, point, view)) for name, view in VIEWS.items()}
+        for place, point in _places(result, study).items()
+        for title, backdrop in backdrops.items()
     }
     if result.report.lesions:
-        solids = {title: embedded(picture) for title, picture in solid_pictures(study, labels)}
+        solids = {title: embedded(one) for title, one in solid_pictures(next(iter(backdrops.values())), layers)}
         figures["In 3D: from below, from the front and from the left" if study.has_sides else "In 3D"] = solids
     return figures
 

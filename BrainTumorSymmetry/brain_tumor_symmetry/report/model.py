@@ -58,6 +58,8 @@ class Report:
     brain: dict[str, Any] | None = None
     plane: dict[str, list[float]] | None = None
     slice_areas: SliceAreas
+    labels_checksum: str | None = None
+    files: dict[str, str] = field(default_factory=dict)
     method_details: Mapping[str, Any] = field(default_factory=dict)
 
     @property

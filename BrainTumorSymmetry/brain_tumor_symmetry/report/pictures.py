@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +13,9 @@ from .. import morphology
 from ..grid import Array, Grid
 from ..image import Image
 from ..labels import Labels
-from ..prepare.study import Study
-from ..segments import segments_of
+from ..segments import opacity_3d, segments_of
 
-_PIXEL_MM, _MARGIN_MM = 0.5, 20
+PIXEL_MM, MARGIN_MM = 0.5, 22
 _LEFT, _POSTERIOR, _INFERIOR = -np.eye(3)
 
 
@@ -46,25 +46,53 @@ VIEWS = {
 }
 
 
-def slice_picture(study: Study, sequence: str, labels: Labels, point: Array, view: View) -> PIL.Image.Image:
-    """The plane through `point`. A single picture is shown as it is, whatever the view."""
-    grid = study.output_grid
-    if not grid.area_unit:
-        grid = view.grid(study.brain_outline[::20], point, _PIXEL_MM, _MARGIN_MM)
-    black, white = study.cached(("window", sequence), lambda: _window(study.scans[sequence], study.brain))
-    gray = (study.scans[sequence].on(grid, fill=black).squeeze() - black) / ((white - black) or 1)
-    pixels = np.repeat(np.clip(gray, 0, 1)[..., None], 3, axis=2)
-    values = labels.image.on(grid, nearest=True)
-    for segment in segments_of(labels):
-        mask = values == segment.value
-        pixels[(mask & ~morphology.erode(mask, 2)).squeeze()] = segment.color
-    return lettered(pixels, view, study)
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """A mask to draw. Its opacity is for 3D."""
+
+    mask: Image
+    color: tuple[float, ...]
+    opacity: float = 1
+    filled: bool = False
 
 
-def lettered(pixels: Array, view: View, study: Study) -> PIL.Image.Image:
+def layers_of(labels: Labels) -> list[Layer]:
+    tumor = labels.image.trimmed()
+    return [
+        Layer(Image(tumor.voxels == one.value, tumor.grid), one.color, opacity_3d(one.value, labels.shows))
+        for one in segments_of(labels)
+    ]
+
+
+class Backdrop:
+    """A scan to draw on, within the extent of a brain mask."""
+
+    def __init__(self, scan: Image, brain: Image, brightness: float = 1) -> None:
+        self.scan, self.brain = scan, brain
+        sparse = (slice(None, None, 4),) * 3
+        self.points = brain.grid.to_world(4 * np.argwhere(brain.voxels[sparse]))
+        indices = np.rint(scan.grid.to_index(self.points)).astype(int)
+        levels = scan.voxels[tuple(np.clip(indices, 0, np.array(scan.grid.shape) - 1).T)]
+        self._black = float(scan.voxels[sparse].min())
+        self._width = float(np.percentile(levels, 99.9) + 0.5 * levels.std() - self._black) / brightness or 1
+
+    def picture(self, layers: Sequence[Layer], point: Array, view: View) -> PIL.Image.Image:
+        """The plane through `point`. A single picture is shown as it is, whatever the view."""
+        grid = self.scan.grid
+        if not grid.area_unit:
+            grid = view.grid(self.points, point, PIXEL_MM, MARGIN_MM)
+        gray = (self.scan.on(grid, fill=self._black).squeeze() - self._black) / self._width
+        pixels = np.repeat(np.clip(gray, 0, 1)[..., None], 3, axis=2)
+        for layer in layers:
+            mask = layer.mask.on(grid, nearest=True)
+            pixels[(mask if layer.filled else mask & ~morphology.erode(mask, 2)).squeeze()] = layer.color
+        return lettered(pixels, view, self.brain.grid)
+
+
+def lettered(pixels: Array, view: View, grid: Grid) -> PIL.Image.Image:
     """Colors from 0 to 1 as a picture. Its sides are lettered only where the orientation is known."""
     picture = PIL.Image.fromarray((pixels * 255).astype(np.uint8))
-    if study.has_sides:
+    if grid.oriented and not grid.area_unit:
         draw, font = ImageDraw.Draw(picture), ImageFont.load_default(18)
         for letter, x in zip(view.letters, (11, picture.width - 11), strict=True):
             draw.text((x, picture.height / 2), letter, "yellow", font, "mm", stroke_width=2, stroke_fill="black")
@@ -78,14 +106,6 @@ def embedded(picture: PIL.Image.Image) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
 
 
-def telling_sequences(study: Study) -> list[str]:
+def telling_sequences(sequences: Collection[str]) -> list[str]:
     """The one that shows edema best, and the one that shows enhancement."""
-    fluid = "flair" if "flair" in study.scans else "t2"
-    return [name for name in (fluid, "t1c") if name in study.scans] or ["t1"]
-
-
-def _window(scan: Image, brain: Image) -> tuple[float, float]:
-    sparse = (slice(None, None, 4),) * 3
-    indices = np.rint(scan.grid.to_index(brain.grid.to_world(4 * np.argwhere(brain.voxels[sparse])))).astype(int)
-    levels = scan.voxels[tuple(np.clip(indices, 0, np.array(scan.grid.shape) - 1).T)]
-    return float(scan.voxels[sparse].min()), float(np.percentile(levels, 99.9) + 0.5 * levels.std())
+    return [name for name in ("flair" if "flair" in sequences else "t2", "t1c") if name in sequences] or ["t1"]

@@ -1,6 +1,6 @@
 """The tumor within a translucent brain, drawn without OpenGL by shading how deep each surface lies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import PIL.Image
@@ -8,33 +8,30 @@ from scipy import ndimage
 
 from ..grid import Array, Grid
 from ..image import Image
-from ..labels import Labels
-from ..prepare.study import Study
-from ..segments import OPACITY_3D, segments_of
-from .pictures import VIEWS, lettered
+from .pictures import MARGIN_MM, PIXEL_MM, VIEWS, Backdrop, Layer, lettered
 
-_BRAIN_MM, _TUMOR_MM, _PIXEL_MM, _MARGIN_MM = 2.5, 1.0, 0.5, 20
+_BRAIN_MM, _TUMOR_MM = 2.5, 1.25
 _BRAIN_COLOR, _BRAIN_OPACITY = (0.85, 0.82, 0.8), 0.3
 _LIGHT = np.array([0.8, -0.42, -0.42])
-SOLID_VIEWS = {"From below": VIEWS["Axial"], "From the front": VIEWS["Coronal"], "From the left": VIEWS["Sagittal"]}
+_VIEWS = {"From below": VIEWS["Axial"], "From the front": VIEWS["Coronal"], "From the left": VIEWS["Sagittal"]}
 
 
-def solid_pictures(study: Study, labels: Labels) -> Iterator[tuple[str, PIL.Image.Image]]:
-    """Inner parts are drawn over outer ones, so each shows through what surrounds it."""
-    outline = study.brain_outline[::20]
-    layers = [(_solid(study.brain, _BRAIN_MM), _BRAIN_COLOR, _BRAIN_OPACITY)]
-    for segment in sorted(segments_of(labels), key=lambda one: (one.value not in OPACITY_3D, one.value)):
-        if (mask := Image(labels.image.voxels == segment.value, labels.image.grid).trimmed()).voxels.any():
-            opacity = OPACITY_3D.get(segment.value, 0.5) if labels.shows.core else 1
-            layers.append((_solid(mask, _TUMOR_MM), segment.color, opacity))
-    layers[1:] = sorted(layers[1:], key=lambda layer: layer[2])
-    for title, view in SOLID_VIEWS.items():
-        canvas = view.grid(outline, np.zeros(3), _PIXEL_MM, _MARGIN_MM)
+def solid_pictures(backdrop: Backdrop, layers: Sequence[Layer]) -> Iterator[tuple[str, PIL.Image.Image]]:
+    """The more opaque are drawn later, so each shows through what surrounds it."""
+    solids = [(_solid(backdrop.brain, _BRAIN_MM), _BRAIN_COLOR, _BRAIN_OPACITY)] + [
+        (_solid(layer.mask.trimmed(), _TUMOR_MM), layer.color, layer.opacity)
+        for layer in sorted(layers, key=lambda layer: layer.opacity)
+        if layer.mask.voxels.any()
+    ]
+    for title, view in _VIEWS.items():
+        canvas = view.grid(backdrop.points, np.zeros(3), PIXEL_MM, MARGIN_MM)
         pixels = np.zeros((*canvas.shape[1:], 3), np.float32)
-        for solid, color, opacity in layers:
-            cover, light = (one.on(canvas)[0, ..., None] for one in _shaded(solid, view.axes))
-            pixels += opacity * (light * np.array(color, np.float32) - cover * pixels)
-        yield title, lettered(pixels, view, study)
+        for solid, color, opacity in solids:
+            shaded = _shaded(solid, view.axes)
+            box = canvas.box_around(shaded[0].grid.corners)
+            cover, light = (one.on(canvas.crop(box))[0, ..., None] for one in shaded)
+            pixels[box[1:]] += opacity * (light * np.array(color, np.float32) - cover * pixels[box[1:]])
+        yield title, lettered(pixels, view, backdrop.brain.grid)
 
 
 def _solid(mask: Image, spacing_mm: float) -> Image:

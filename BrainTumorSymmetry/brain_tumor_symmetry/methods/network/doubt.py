@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from ...grid import Array
 from ...image import Image
 from ...labels import Labels

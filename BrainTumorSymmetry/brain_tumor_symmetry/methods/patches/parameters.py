@@ -14,10 +14,13 @@ class PatchParameters(Parameters):
 
     votes_needed: int = parameter(2, 1, 4, "", "decide", "Shifted grids on which an object must be found")
     min_contrast: float = parameter(
-        0.2, 0, 1, "", "decide", "How much brighter than its surroundings an object must be"
+        0.18, 0, 1, "", "decide", "How much brighter than its surroundings an object must be"
     )
-    edge: float = parameter(0.5, 0.3, 0.9, "", "decide", "Edge of an object, from its surroundings (0) to its core (1)")
+    edge: float = parameter(0.5, 0.2, 0.9, "", "decide", "Edge of an object, from its surroundings (0) to its core (1)")
     skull_distance: float = parameter(
-        1.0, 0, 3, "", "decide", "Least distance of small objects from the edge, as a multiple of the paper's"
+        1.25, 0, 3, "", "decide", "Least distance of small objects from the edge, as a multiple of the paper's"
+    )
+    max_elongation: float = parameter(
+        1.62, 1, 10, "", "decide", "Small objects that are longer for their width, as vessels are, are left out"
     )
     min_diameter_mm: float = parameter(3.0, 0, 30, "mm", "decide", "Smaller objects are listed but left out")

@@ -1,6 +1,7 @@
 """Classes of granules, and the rough set that they define."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,26 @@ class Classes:
 
 @dataclass(frozen=True)
 class Rule:
-    """The paper's factor f for each approximation, as a line in the gap between the two classes' means."""
+    """The paper's factor f for each approximation, and the level below which nothing is outlined."""
 
-    lower: tuple[float, float]
-    upper: tuple[float, float]
+    lower: float
+    upper: float
+    least: float
+
+
+@dataclass(frozen=True)
+class Levels:
+    """What all pixels of a granule in the lower approximation exceed, and the mean of one in the outline or upper."""
+
+    lower: float
+    outline: float
+    upper: float
+
+
+class RoughSet(NamedTuple):
+    lower: Mask
+    outline: Mask
+    upper: Mask
 
 
 def classify(granules: Granules, within: Mask, rounds: int) -> Classes:
@@ -43,19 +60,19 @@ def _deviation(levels: Array) -> float:
     return float(levels.std()) if levels.size else 0
 
 
-def levels_of(classes: Classes, rule: Rule, factor: float, least: float) -> tuple[float, float]:
-    """The level that all pixels of a granule in the lower approximation exceed, and the mean of one in the upper."""
+def levels_of(classes: Classes, rule: Rule, factor: float, share: float) -> Levels:
+    """Each approximation reaches f deviations below its class's mean. The outline lies `share` of the way down."""
     if not np.isfinite(classes.tumor[0]):
-        return np.inf, np.inf
-    gap = classes.tumor[0] - classes.possible[0]
-    lower, upper = (
-        mean - factor * (base + slope * gap) * deviation
-        for (mean, deviation), (base, slope) in [(classes.tumor, rule.lower), (classes.possible, rule.upper)]
+        return Levels(np.inf, np.inf, np.inf)
+    lower = classes.tumor[0] - factor * rule.lower * classes.tumor[1]
+    upper = min(classes.possible[0] - factor * rule.upper * classes.possible[1], lower)
+    outline = max(lower + share * (upper - lower), rule.least)
+    return Levels(max(lower, outline), outline, max(upper, rule.least / 2))
+
+
+def approximate(granules: Granules, within: Mask, levels: Levels) -> RoughSet:
+    return RoughSet(
+        within & (granules.lowest > levels.lower),
+        within & (granules.mean > levels.outline),
+        within & (granules.mean > levels.upper),
     )
-    upper = max(min(upper, lower), least)
-    return max(lower, upper), upper
-
-
-def approximate(granules: Granules, within: Mask, levels: tuple[float, float]) -> tuple[Mask, Mask]:
-    lower = within & (granules.lowest > levels[0])
-    return lower, lower | (within & (granules.mean > levels[1]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...grid import Array, Mask
+from ...grid import Array, Box, Mask
 
 # In blocks of 2 x 2 pixels.
 _LARGEST_SIDE = 4
@@ -20,6 +20,9 @@ class Granules:
     side: Array
     mean: Array
     lowest: Array
+
+    def crop(self, box: Box) -> "Granules":
+        return Granules(self.side[box], self.mean[box], self.lowest[box])
 
 
 def blocks_of(image: Array) -> Array:

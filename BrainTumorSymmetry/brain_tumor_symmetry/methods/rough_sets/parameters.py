@@ -15,10 +15,10 @@ class RoughParameters(Parameters):
         1.0, 0, 3, "", "decide", "Multiplies f, the deviations by which each approximation reaches below its class"
     )
     boundary_share: float = parameter(
-        0.5, 0, 1, "", "decide", "Where the outline lies, from the lower approximation (0) to the upper (1)"
+        0.65, 0, 1, "", "decide", "Where the outline lies, from the lower approximation (0) to the upper (1)"
     )
-    core_share: float = parameter(0.5, 0, 1, "", "decide", "The same for the core")
-    enhancing_share: float = parameter(0.5, 0, 1, "", "decide", "The same for enhancing tumor")
+    core_share: float = parameter(0.2, 0, 1, "", "decide", "The same for the core")
+    enhancing_share: float = parameter(0.65, 0, 1, "", "decide", "The same for enhancing tumor")
     max_symmetry: float = parameter(
         0.6, 0, 1, "", "decide", "Components that their mirror image matches by more than this are left out"
     )

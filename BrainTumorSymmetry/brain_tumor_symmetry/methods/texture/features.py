@@ -12,7 +12,7 @@ from ...sequences import SEQUENCES
 
 FEATURES = ("Signal-to-noise ratio", "Energy", "Entropy", "Standard deviation", "Coefficient of variation", "Variance")
 _PIXEL_MM = 1.0
-# Levels are multiples of the brain's median. A flat window counts as varying by this much, and a black one as this bright.
+# Levels are multiples of the brain's median. A flat window varies by this much, and a black one is this bright.
 _FLOOR = 0.01
 _GRAY_STEP = 0.05
 
@@ -38,7 +38,7 @@ def feature_names(study: Study) -> list[str]:
 
 
 def study_features(study: Study, grid: Grid, inside: Mask, window: int) -> Array:
-    """A row for each voxel `inside`, as logarithms: a discriminant wants classes of like spread. Entropy is one already."""
+    """A row for each voxel `inside`, as logarithms, for classes of like spread. Entropy is one already."""
     points = Image(inside, grid).points()
 
     def features_of(sequence: str) -> Array:
@@ -49,7 +49,7 @@ def study_features(study: Study, grid: Grid, inside: Mask, window: int) -> Array
         reach = within * (window // 2)
         levels = np.pad(study.uncentered(sequence, pixels, _PIXEL_MM / study.mm_per_unit), reach[:, None], "edge")
         centers = np.clip(np.rint(pixels.to_index(points)), 0, np.array(pixels.shape) - 1).astype(np.intp)
-        offsets = np.ravel_multi_index(tuple(np.argwhere(np.ones(2 * reach + 1)).T), levels.shape)
+        offsets = np.array(np.ravel_multi_index(tuple(np.argwhere(np.ones(2 * reach + 1)).T), levels.shape))
         features = window_features(
             levels.ravel()[offsets[:, None] + np.ravel_multi_index(tuple(centers.T), levels.shape)]
         )

@@ -13,7 +13,7 @@ from ...marks import CLASSES, FLUID, GRAY, TUMOR, WHITE
 from ..symmetry import whole_tumor
 
 _LEAST_STRENGTH = 0.8
-_CLEARANCE_MM, _SKULL_MM = 14, 14
+_CLEARANCE_MM = 14
 # The tissues from dark to bright.
 _ORDERS = {
     "t1": (FLUID, GRAY, WHITE),
@@ -33,12 +33,12 @@ def strokes_on(strokes: Image, grid: Grid) -> Array:
 
 
 def tumor_marks(scans: Mapping[str, Array], inside: Mask, spacing_mm: float) -> Mask:
-    """The bright bulk that the other hemisphere lacks; in a picture, the brightest bulk away from the skull."""
+    """The bright bulk that the other hemisphere lacks; in a picture, the brightest bulk."""
     name = next(name for name in ("flair", "t2", "t1c", "t1") if name in scans)
     contrast = whole_tumor.tumor_contrast(scans, 0.3) if name == "flair" else scans[name] * (-1 if name == "t1" else 1)
     if 1 in inside.shape:
         bulk = morphology.opening(ndimage.gaussian_filter(contrast, 1 / spacing_mm), 4 / spacing_mm)
-        strength = bulk * morphology.erode(inside, _SKULL_MM / spacing_mm)
+        strength = bulk * inside
         peak = strength == strength.max()
         return morphology.connected_to(strength > max(0.7 * strength.max(), _LEAST_STRENGTH), peak)
     asymmetry, brightness = whole_tumor.seed_maps(contrast, inside)
@@ -48,8 +48,7 @@ def tumor_marks(scans: Mapping[str, Array], inside: Mask, spacing_mm: float) -> 
 
 def tissue_marks(scans: Mapping[str, Array], inside: Mask, tumor: Mask, spacing_mm: float) -> Array:
     """Three clusters of the gray levels far from the tumor, named by their order on the most telling sequence."""
-    rind_mm = _SKULL_MM if 1 in inside.shape else 2
-    healthy = morphology.erode(inside, rind_mm / spacing_mm) & ~morphology.dilate(tumor, _CLEARANCE_MM / spacing_mm)
+    healthy = morphology.erode(inside, 2 / spacing_mm) & ~morphology.dilate(tumor, _CLEARANCE_MM / spacing_mm)
     marks = np.zeros(inside.shape, np.uint8)
     if healthy.any():
         names = [name for name in _ORDERS if name in scans]
@@ -70,4 +69,4 @@ def completed(given: Array, scans: Mapping[str, Array], inside: Mask, spacing_mm
     marks = tissue_marks(scans, inside, tumor, spacing_mm)
     marks[np.isin(marks, named)] = 0
     marks[tumor] = TUMOR
-    return np.where(given > 0, given, marks) * inside
+    return np.where(given > 0, given, marks)

@@ -14,6 +14,7 @@ from ...image import Image
 from ...labels import EDEMA, Labels, Shows
 from ...marks import CLASSES, HEALTHY, TUMOR
 from ...parallel import map_each
+from ...prepare.picture import calm_region
 from ...prepare.study import Study
 from ..outline import Outline
 from . import marking
@@ -22,7 +23,11 @@ from .features import feature_names, study_features
 from .parameters import TextureParameters
 
 _VOLUME_SPACING_MM, _PICTURE_SPACING_MM = 2.0, 1.0
-_K = dict(clip=4.0, healthy=0.15, far=0.08, free=8.0, bias=0.0, abias=0.0, afar=0.15, afree=4.0)
+_SUREST = 4.0
+# In log odds: the head start at a tumor mark, and the loss for each millimeter beyond the free ones.
+_BY_HAND, _AUTOMATIC = (2.0, 0.08, 8), (0.5, 0.15, 4)
+_NEARER_MARK = 3.0
+_SOBEL = np.array([[1, 2, 1], [0, 0, 0], [-1, -2, -1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +74,15 @@ def analyze(study: Study, parameters: TextureParameters) -> TextureEvidence:
     if study.marks and study.marks.equations:
         marks, classifier = given, Classifier.from_details(study.marks.equations, feature_names(study))
     else:
-        marks = marking.completed(given, scans, inside, spacing_mm)
+        brain = inside
+        if study.output_grid.area_unit:
+            brain = calm_region(study.uncentered(study.reference, grid), inside, spacing_mm)
+        marks = marking.completed(given, scans, brain, spacing_mm) * inside
         classifier = learn(features, marks[inside], np.argwhere(inside) * spacing_mm, feature_names(study), parameters)
 
-    tissues, odds = np.zeros(grid.shape, np.uint8), np.full(grid.shape, -_K["clip"], np.float32)
+    tissues, odds = np.zeros(grid.shape, np.uint8), np.full(grid.shape, -_SUREST, np.float32)
     tissues[inside], odds[inside] = classifier.classified(features)
-    odds = ndimage.gaussian_filter(odds.clip(-_K["clip"], _K["clip"]), parameters.smoothing_mm / spacing_mm)
+    odds = ndimage.gaussian_filter(odds.clip(-_SUREST, _SUREST), parameters.smoothing_mm / spacing_mm)
     reach = _reach(marks == TUMOR, (given > 0) & (given != TUMOR), spacing_mm, (given == TUMOR).any())
     return TextureEvidence(study, grid, spacing_mm, inside, features, marks, given, classifier, tissues, odds, reach)
 
@@ -83,13 +91,13 @@ def _reach(tumor: Mask, healthy: Mask, spacing_mm: float, by_hand: bool) -> Arra
     """Texture alone finds healthy cortex much like tumor. Where the marks lie says the rest."""
     if not tumor.any():
         return np.zeros(tumor.shape, np.float32)
-    box, reach = bounding_box(tumor, 50 / spacing_mm), np.full(tumor.shape, -2 * _K["clip"], np.float32)
+    box, reach = bounding_box(tumor, 50 / spacing_mm), np.full(tumor.shape, -2 * _SUREST, np.float32)
     from_tumor = ndimage.distance_transform_edt(~tumor[box], spacing_mm)
-    far, free, bias = (_K["far"], _K["free"], _K["bias"]) if by_hand else (_K["afar"], _K["afree"], _K["abias"])
+    bias, far, free = _BY_HAND if by_hand else _AUTOMATIC
     reach[box] = bias - far * np.maximum(from_tumor - free, 0)
     if healthy[box].any():
         from_healthy = ndimage.distance_transform_edt(~healthy[box], spacing_mm)
-        reach[box] += 10 * _K["healthy"] * (from_healthy - from_tumor) / (from_healthy + from_tumor)
+        reach[box] += _NEARER_MARK * (from_healthy - from_tumor) / (from_healthy + from_tumor)
     return reach
 
 
@@ -105,9 +113,6 @@ def sobel_outline(mask: Mask) -> Mask:
     """The paper's outline, on the slices of the first axis."""
     steps = [ndimage.correlate(mask.astype(np.int8), one[None]) for one in (_SOBEL, _SOBEL.T)]
     return mask & np.any(steps, axis=0)
-
-
-_SOBEL = np.array([[1, 2, 1], [0, 0, 0], [-1, -2, -1]])
 
 
 def decide(evidence: TextureEvidence, parameters: TextureParameters) -> Outline:

@@ -1,0 +1,1 @@
+"""Cohorts: many cases, each segmented as one would be."""

@@ -1,0 +1,1 @@
+"""Follow-up: one patient over several visits."""

@@ -1,0 +1,62 @@
+"""A follow-up as columns of text, for the terminal, the page and Slicer."""
+
+from .criteria import CRITERIA, NOT_MEASURABLE
+from .model import Change, FollowUpReport, LesionAtVisit
+
+
+def visit_table(report: FollowUpReport) -> dict[str, list[str]]:
+    rows = []
+    for number, visit in enumerate(report.visits, 1):
+        volume_ml, bounds = visit.volumes_ml[report.region], visit.ranges_ml.get(report.region)
+        response = visit.response if number != report.baseline else None
+        since_nadir = response.from_nadir if response else None
+        rows.append(
+            {
+                "Visit": f"{number}: {visit.name}" + " (baseline)" * (number == report.baseline),
+                "Date": visit.date or "",
+                "Volume": NOT_MEASURABLE if volume_ml is None else f"{volume_ml:.2f} mL",
+                "Range": "{:.2f} to {:.2f} mL".format(*bounds) if bounds else "",
+                "From baseline": _change_text(response.from_baseline if response else None),
+                "From nadir": _change_text(since_nadir),
+                "Doubling time": f"{since_nadir.doubling_days:.0f} days"
+                if since_nadir and since_nadir.doubling_days
+                else "",
+            }
+            | {one.title: response.details[name].call if response else "" for name, one in CRITERIA.items()}
+        )
+    return {title: cells for title in rows[0] if any(cells := [row[title] for row in rows])}
+
+
+def lesion_table(report: FollowUpReport) -> dict[str, list[str]]:
+    names = [
+        ("+".join(map(str, lesion.baseline_numbers)) or "New") + " (target)" * lesion.target
+        for lesion in report.lesions
+    ]
+    return {"Lesion": names} | {
+        f"Visit {at + 1}": [_lesion_text(lesion.visits[at]) for lesion in report.lesions]
+        for at in range(len(report.visits))
+    }
+
+
+def remarks(report: FollowUpReport) -> list[str]:
+    """The flags, and the reason for each call that is not simply by the sum."""
+    lines = []
+    for number, visit in enumerate(report.visits, 1):
+        details = visit.response.details if visit.response and number != report.baseline else {}
+        reasons = dict.fromkeys(one.reason for one in details.values() if one.reason)
+        lines += [f"Visit {number}: {text}" for text in (*reasons, *visit.flags)]
+    return lines
+
+
+def _change_text(change: Change | None) -> str:
+    if change is None:
+        return ""
+    amount = f"{change.ml:+.2f} mL" if change.share is None else f"{change.share:+.0%}"
+    return amount + " (within the range)" * bool(change.within_range)
+
+
+def _lesion_text(seen: LesionAtVisit) -> str:
+    if not seen.volume_ml:
+        return seen.event
+    pairs = " + ".join(f"{long:.0f} \N{MULTIPLICATION SIGN} {across:.0f}" for long, across in seen.diameters_mm[:3])
+    return f"{seen.volume_ml:.2f} mL, {pairs} mm" + f" ({seen.event})" * (seen.event != "present")

@@ -1,0 +1,88 @@
+"""One visit, as follow-up needs it, and bringing visits onto each other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from ..errors import InputError
+from ..grid import Array, Grid
+from ..image import Image
+from ..labels import Labels
+from ..pipeline import Result
+from ..prepare.alignment import LEAST_AGREEMENT, SURE_AGREEMENT
+from ..prepare.registration import Head, agreement, register
+from ..report.model import Report
+
+_SPACING_MM = 1.5
+_ORDER = ("t1c", "t1", "flair", "t2")
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """It keeps the brain alone, and that coarsely, so that many visits fit in memory.
+
+    Attributes
+    ----------
+    reviewed
+        Whether a person stands behind the labels.
+    to_baseline
+        4 x 4 matrix from this visit's world to the baseline's; None if it could not be registered.
+    """
+
+    name: str
+    labels: Labels
+    report: Report
+    date: str | None = None
+    reviewed: bool = False
+    brain: Image | None = None
+    scans: Mapping[str, Image] = field(default_factory=dict)
+    to_baseline: Array | None = None
+    flags: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, result: Result, date: str | None = None, brain: Image | None = None) -> Self:
+        report, study, scans = result.report, result.study, {}
+        if report.area_unit:
+            raise InputError(f"{name}: is a single picture, and follow-up needs volumes.")
+        if brain := (study.brain if study else brain and brain.trimmed()):
+            grid = Grid.around(brain.grid.corners, _SPACING_MM, margin_mm=8)
+            brain = Image(brain.mask_on(grid), replace(grid, oriented=brain.grid.oriented))
+            if study:
+                scans = {one: Image(study.uncentered(one, grid) * brain.voxels, grid) for one in study.scans}
+        reviewed = report.method is None or report.edited or report.review.status in ("accepted", "corrected")
+        return cls(name, result.labels, report, date or report.date, reviewed, brain, scans)
+
+    def placed(self, image: Image) -> Image:
+        """One of this visit's images, in the baseline's world."""
+        return image if self.to_baseline is None else replace(image, grid=image.grid.moved(self.to_baseline))
+
+
+def in_order(visits: Sequence[Visit]) -> list[Visit]:
+    """Those with dates are sorted among themselves, and the others keep their places."""
+    dated = iter(sorted((visit for visit in visits if visit.date), key=lambda visit: str(visit.date)))
+    return [next(dated) if visit.date else visit for visit in visits]
+
+
+def registered(visit: Visit, baseline: Visit) -> Visit:
+    """By a sequence that both have, or else by any, or else by the shapes of the brains."""
+    if visit is baseline:
+        return replace(visit, to_baseline=np.eye(4))
+    if not (visit.brain and baseline.brain):
+        flag = "There is no scan or brain mask to register it by, so its lesions are matched by their coordinates."
+        return replace(visit, flags=(*visit.flags, flag))
+    shared = [name for name in _ORDER if name in visit.scans and name in baseline.scans]
+    by_scans = bool(visit.scans and baseline.scans)
+
+    def head(one: Visit, brain: Image) -> Head:
+        image = one.scans[next(name for name in (*shared, *_ORDER) if name in one.scans)] if by_scans else brain
+        return Head(image, brain.voxels)
+
+    fixed, moving = head(baseline, baseline.brain), head(visit, visit.brain)
+    motion, flags = register(fixed, moving), visit.flags
+    if by_scans and (sure := agreement(fixed, moving, motion)) < SURE_AGREEMENT:
+        if sure < LEAST_AGREEMENT:
+            raise InputError(f"{visit.name}: cannot be aligned with {baseline.name}. Both must show the same patient.")
+        flags += ("It agrees poorly with the baseline. Check that they are aligned and show the same patient.",)
+    return replace(visit, to_baseline=motion.matrix, flags=flags)
