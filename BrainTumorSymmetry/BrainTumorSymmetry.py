@@ -1,72 +1,30 @@
-"""The main scripted module. The library loads only when the module is opened, to keep Slicer's start fast."""
+"""The main scripted module. The library loads only when a module is opened, to keep Slicer's start fast."""
 
-import json
 from collections.abc import Mapping
+from pathlib import Path
 
-import qt
 import slicer
 from slicer.i18n import tr as _
-from slicer.i18n import translate
-from slicer.ScriptedLoadableModule import (
-    ScriptedLoadableModule,
-    ScriptedLoadableModuleLogic,
-    ScriptedLoadableModuleTest,
-    ScriptedLoadableModuleWidget,
-)
-from slicer.util import VTKObservationMixin
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleLogic
 
 from brain_tumor_symmetry.methods import DEFAULT_METHOD
+from BrainTumorSymmetryLib import modules
+from BrainTumorSymmetryLib.layouts import registerLayouts
 
 
 class BrainTumorSymmetry(ScriptedLoadableModule):
     def __init__(self, parent: slicer.qSlicerScriptedLoadableModule) -> None:
         super().__init__(parent)
-        parent.title = _("Brain Tumor Symmetry")
-        parent.categories = [translate("qSlicerAbstractCoreModule", "Segmentation")]
-        parent.dependencies = ["Segmentations", "Tables"]
-        parent.contributors = ["The BrainTumorSymmetry contributors"]
-        parent.helpText = _(
-            "Finds, outlines and measures brain tumors in MRI. Load one visit's scans, check the selectors and press "
-            "Apply. This is research software, not a medical device."
-        )
-        parent.acknowledgementText = _("The demo's anatomy is the ICBM152 atlas of the McConnell Brain Imaging Centre.")
+        purpose = _("Finds, outlines and measures brain tumors in MRI. Load one visit's scans and press Apply.")
+        modules.describe(parent, _("Brain Tumor Symmetry"), purpose)
+        slicer.app.connect("startupCompleted()", _register)
 
 
-class BrainTumorSymmetryWidget(ScriptedLoadableModuleWidget, VTKObservationMixin):
-    def __init__(self, parent: qt.QWidget | None = None) -> None:
-        ScriptedLoadableModuleWidget.__init__(self, parent)
-        VTKObservationMixin.__init__(self)
-
+class BrainTumorSymmetryWidget(modules.PanelWidget):
     def setup(self) -> None:
-        from BrainTumorSymmetryLib.panels.main import MainPanel
-
+        # A module that is dropped on a running Slicer has missed the start.
+        _register()
         super().setup()
-        self.logic = BrainTumorSymmetryLogic()
-        self.panel = MainPanel(self.layout, self.logic.getParameterNode)
-        # Deferred, because a node has neither its name nor its file yet when the scene announces it.
-        self._refreshTimer = qt.QTimer()
-        self._refreshTimer.setSingleShot(True)
-        self._refreshTimer.timeout.connect(self.enter)
-        scene = slicer.mrmlScene
-        for event in (scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndBatchProcessEvent):
-            self.addObserver(scene, event, self._onSceneChanged)
-        self.addObserver(scene, scene.StartCloseEvent, self._onSceneClosing)
-
-    def enter(self) -> None:
-        if not slicer.mrmlScene.IsBatchProcessing():
-            self.panel.inputs.refresh()
-
-    def cleanup(self) -> None:
-        self.removeObservers()
-        self._refreshTimer.stop()
-        self.panel.cancel()
-
-    def _onSceneChanged(self, *_arguments: object) -> None:
-        if self.parent.isEntered:
-            self._refreshTimer.start(0)
-
-    def _onSceneClosing(self, *_arguments: object) -> None:
-        self.panel.cancel()
 
 
 class BrainTumorSymmetryLogic(ScriptedLoadableModuleLogic):
@@ -75,29 +33,46 @@ class BrainTumorSymmetryLogic(ScriptedLoadableModuleLogic):
         volumes: Mapping[str, slicer.vtkMRMLScalarVolumeNode],
         method: str = DEFAULT_METHOD,
         settings: Mapping[str, object] | None = None,
-        brainMask: slicer.vtkMRMLScalarVolumeNode | None = None,
+        brainMask: slicer.vtkMRMLNode | None = None,
+        marks: slicer.vtkMRMLSegmentationNode | None = None,
     ) -> slicer.vtkMRMLScriptedModuleNode:
         """Segment volumes keyed by "t1", "t1c", "t2" and "flair". This needs no main window.
 
         The returned node has the references "segmentation" and "table", and report.json as its parameter "report".
         """
-        from BrainTumorSymmetryLib.panels.requirements import ensureRequirements
-        from BrainTumorSymmetryLib.scene.run import Run
+        from BrainTumorSymmetryLib import logic
 
-        ensureRequirements()
-        run = Run(volumes, method, settings, brainMask)
-        return run.store(run.compute())
+        return logic.segment(volumes, method, settings, brainMask, marks).node
+
+    def export(
+        self, result: slicer.vtkMRMLScriptedModuleNode, folder: str | Path, dicomSeg: bool = False, stl: bool = False
+    ) -> None:
+        """Write the command line's files for what `segment` returned, with any edits."""
+        from BrainTumorSymmetryLib import logic
+        from BrainTumorSymmetryLib.scene.record import Record
+
+        logic.export(Record(result), Path(folder), dicomSeg, stl)
 
 
-class BrainTumorSymmetryTest(ScriptedLoadableModuleTest):
-    def runTest(self) -> None:
-        """The synthetic tumor is found on its side, at about its true volume."""
-        from brain_tumor_symmetry.phantom.head import synthetic_head
-        from BrainTumorSymmetryLib.scene.volumes import addVolume
+class BrainTumorSymmetryTest(modules.MethodTest):
+    method = DEFAULT_METHOD
 
-        scans, truth = synthetic_head()
-        volumes = {name: addVolume(slicer.mrmlScene, image, f"Self-test {name}") for name, image in scans.items()}
-        lesion = json.loads(BrainTumorSymmetryLogic().segment(volumes).GetParameter("report"))["lesions"][0]
-        self.assertEqual(lesion["side"], "left")
-        self.assertAlmostEqual(lesion["volume_ml"] / truth.image.volume_ml, 1, delta=0.15)
-        self.delayDisplay(_("Test passed"))
+
+def _register() -> None:
+    import SampleData
+
+    registerLayouts()
+    SampleData.SampleDataLogic.registerCustomSampleDataSource(
+        category="BrainTumorSymmetry",
+        sampleName=_("Synthetic brain tumor"),
+        uris=[],
+        fileNames=[],
+        customDownloader=_loadDemo,
+        thumbnailFileName=str(modules.ICON),
+    )
+
+
+def _loadDemo(_source: object) -> None:
+    from BrainTumorSymmetryLib.panels.inputs import loadDemo
+
+    loadDemo()

@@ -17,6 +17,16 @@ slicerMacroBuildScriptedModule(
   WITH_GENERIC_TESTS
   )
 
+foreach(name FollowUp Hemispheres Patches RoughSets Texture)
+  slicerMacroBuildScriptedModule(
+    NAME BrainTumorSymmetry${name}
+    SCRIPTS BrainTumorSymmetry${name}.py
+    WITH_GENERIC_TESTS
+    )
+endforeach()
+
 if(BUILD_TESTING)
-  slicer_add_python_unittest(SCRIPT BrainTumorSymmetry.py)
+  foreach(name "" FollowUp Hemispheres Patches RoughSets Texture)
+    slicer_add_python_unittest(SCRIPT BrainTumorSymmetry${name}.py)
+  endforeach()
 endif()

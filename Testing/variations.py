@@ -115,3 +115,18 @@ def brightened(scan, spots, gains):
         share = ndimage.gaussian_filter(spot[box].astype(np.float32), 0.5)
         voxels[box] += share * (gain * np.median(voxels[box][morphology.dilate(spot[box], 3)]) - voxels[box])
     return replace(scan, voxels=voxels)
+
+
+def grown(image, tumor, factor, order=1):
+    """With the tumor's surroundings scaled about its center by `factor`, and less so over the next 25 mm."""
+    points, grid = tumor.points(), image.grid
+    center = points.mean(axis=0)
+    reach = np.linalg.norm(points - center, axis=1).max()
+    box = grid.box_around(center + np.array([[-1], [1]]) * (max(factor, 1) * reach + 25) * np.ones(3))
+    offsets = grid.crop(box).to_world(np.moveaxis(np.indices(grid.crop(box).shape), 0, -1)) - center
+    radius = np.linalg.norm(offsets, axis=-1, keepdims=True) + 1e-6
+    end = max(factor, 1) * reach + 25
+    sources = center + offsets / radius * np.interp(radius, [0, factor * reach, end, 1e4], [0, reach, end, 1e4])
+    voxels = image.voxels.copy()
+    voxels[box] = ndimage.map_coordinates(image.voxels, np.moveaxis(grid.to_index(sources), -1, 0), order=order)
+    return replace(image, voxels=voxels)

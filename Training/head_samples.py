@@ -34,7 +34,7 @@ _CUTS = [([-1.0, 0, 0], 0.5, 35), ([1.0, 0, 0], 0.15, 50), ([-0.7, 0.7, 0], 0.15
 def head_sample(rng: Generator, cases: Sequence[Case]) -> tuple[Tensor, Tensor, Tensor]:
     """One sequence of a head, its brain mask, and the mask's weight in the loss."""
     case = cases[int(rng.integers(len(cases)))]
-    to_case = rotation(rng, (8, 8, 14)) @ np.diag(np.exp(rng.normal(0.02, 0.07) + rng.normal(0, 0.04, 3)))
+    to_case = rotation(rng, (8, 8, 16)) @ np.diag(np.exp(rng.normal(0.02, 0.07) + rng.normal(0, 0.04, 3)))
     to_case[:, 2] *= rng.choice([-1, 1])
     positions = lattice(_SHAPE, SPACING_MM, case.voxels.device)
     positions = transformed(to_case, positions + column(rng.normal([-12, 0, 0], [18, 10, 5]), positions))
@@ -66,10 +66,11 @@ def _surroundings(rng: Generator, positions: Tensor, depth_mm: Tensor, fluid: fl
         (muscle, rng.uniform(1, 3)),
     ]
     wander = smooth_field(rng, height, rng.uniform(5, 14), len(shells))
-    tops = torch.cumsum(column([width for _, width in shells], height) * torch.exp(0.5 * wander), dim=0)
     body, tissues = _face_and_neck(rng, positions, (fat, muscle, bone, fluid))
     # Under the skull's base, the scalp gives way to the face, and sometimes only a thin plate of bone is left.
-    below = body * step(-positions[0] + 0.2 * positions[1] - rng.uniform(5, 30), 15)
+    below = body * step(-positions[0] + 0.2 * positions[1] - rng.uniform(-5, 30), 15)
+    widths = column([width for _, width in shells], height) * torch.exp(0.5 * wander)
+    tops = torch.cumsum(widths * (1 - below * rng.uniform(0, 0.9)), dim=0)
     signal, innermost_hidden = body * tissues, int(rng.integers(2, 5))
     for number in reversed(range(len(shells))):
         share = step(tops[number] - height, SPACING_MM) * (1 - below * (number >= innermost_hidden))
@@ -92,8 +93,9 @@ def _face_and_neck(rng: Generator, positions: Tensor, levels: tuple[float, ...])
     tissues = palette[patterns.argmax(dim=0)]
     tissues = tissues.lerp(blurred(tissues), 0.5)
     for center, radii, level in [
-        ([-28, 66, 31], [17, 27, 18], fat),
-        ([-26, 77, 32], [12, 12, 12], rng.uniform(0.5, 1.2) * fluid),
+        # The orbits reach up to the brain, and on T2 their fat can be as gray as it is.
+        ([-22, 64, 31], [23, 30, 19], fat if rng.random() < 0.6 else rng.uniform(0.7, 1.6)),
+        ([-24, 77, 32], [12, 12, 12], rng.uniform(0.5, 1.2) * fluid),
         ([-50, 55, 10], [20, 28, 16], bone * rng.choice([0, 1, 4])),
         ([-100, -17, 0], [60, 13, 13], fluid),
         ([-100, -17, 0], [60, 6, 7], 1),

@@ -82,10 +82,15 @@ def click_features(labels: Labels, point: Array, add: bool, study: Study, likeli
     return grid, np.array(features, np.float32)
 
 
-def moved_lesion(source: Labels, target: Labels, number: int) -> tuple[Labels, Labels]:
-    """Both, after the source's lesion `number` (1 is the largest) has gone to the target, on the same grid."""
+def moved_lesion(source: Labels, target: Labels, centroid: Sequence[float]) -> tuple[Labels, Labels]:
+    """Both, after the source's lesion whose centroid is nearest has gone to the target, on the same grid."""
     tumor = Image(source.mask("whole_tumor"), source.image.grid).trimmed()
-    lesion = Image(label_lesions(tumor)[0] == number, tumor.grid).mask_on(source.image.grid)
+    numbers, volumes_ml = label_lesions(tumor)
+    if len(volumes_ml) == 1:
+        return source, target
+    centers = ndimage.center_of_mass(tumor.voxels, numbers, range(1, len(volumes_ml)))
+    nearest = 1 + np.linalg.norm(tumor.grid.to_world(centers) - centroid, axis=1).argmin()
+    lesion = Image(numbers == nearest, tumor.grid).mask_on(source.image.grid)
     moving = np.where(lesion & (target.image.voxels == 0), source.image.voxels, target.image.voxels)
     return _with_values(source, source.image.voxels * ~lesion), _with_values(target, moving)
 

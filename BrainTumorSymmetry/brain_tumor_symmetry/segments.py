@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,13 @@ _ENHANCING = Segment(ENHANCING, REGIONS["enhancing"].title, (1.0, 0.35, 0.2), "N
 _CAVITY = Segment(CAVITY, "Resection cavity", (0.75, 0.6, 0.9), "SCT^2483006^Cavity")
 _WHOLE_TUMOR = Segment(EDEMA, REGIONS["whole_tumor"].title, _GREEN, "SCT^108369006^Neoplasm")
 _ABNORMAL = Segment(EDEMA, "Abnormal tissue", _GREEN, "SCT^4147007^Mass")
+
+EDITABLE_SEGMENTS = {
+    "whole_tumor": _WHOLE_TUMOR,
+    "tumor_core": replace(_NECROSIS, name=REGIONS["tumor_core"].title),
+    "enhancing": _ENHANCING,
+    "cavity": _CAVITY,
+}
 
 # In the order in which they are tried, and in which overlapping segments give way: inner parts first.
 _NAMES = {

@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 import slicer
+from BrainTumorSymmetryLib.scene.run import Run
 
 from brain_tumor_symmetry.sequences import sequence_of
-from BrainTumorSymmetryLib.scene.run import Run
 
 try:
     slicer.util.selectModule("BrainTumorSymmetry")

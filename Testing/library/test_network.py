@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from brain_tumor_symmetry.methods.network.sharpen import sharpened
 
 from brain_tumor_symmetry import InputError
 from brain_tumor_symmetry.grid import Grid
@@ -12,7 +13,6 @@ from brain_tumor_symmetry.labels import Shows
 from brain_tumor_symmetry.methods.network.doubt import doubtful_volumes, volume_ranges
 from brain_tumor_symmetry.methods.network.encoding import with_mirror
 from brain_tumor_symmetry.methods.network.parameters import NetworkParameters
-from brain_tumor_symmetry.methods.network.sharpen import sharpened
 from brain_tumor_symmetry.methods.network.steps import NetworkEvidence, decide
 from brain_tumor_symmetry.networks import SHIPPED
 from brain_tumor_symmetry.pipeline import segment_scans

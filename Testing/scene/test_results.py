@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 import slicer
 import slicer.util
+from BrainTumorSymmetryLib.scene.results import isEdited, storeResult
+from BrainTumorSymmetryLib.scene.run import Run
 
 from brain_tumor_symmetry import InputError
 from brain_tumor_symmetry.io.label_files import read_labels
 from brain_tumor_symmetry.pipeline import segment_scans
-from BrainTumorSymmetryLib.scene.results import isEdited, storeResult
-from BrainTumorSymmetryLib.scene.run import Run
 from BrainTumorSymmetryLib.scene.state import resultNodes
 from BrainTumorSymmetryLib.scene.volumes import addVolume
 

@@ -1,75 +1,98 @@
-"""The selectors for the scans."""
+"""The selectors for the scans, and loading some."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import qt
 import slicer
+import slicer.util
 from slicer.i18n import tr as _
 
+from brain_tumor_symmetry.errors import InputError
 from brain_tumor_symmetry.sequences import SEQUENCES
 
-from ..scene.inputs import Volume, guessVolumes
+from ..scene.inputs import Volume
+from ..scene.loading import addDemoVolumes, loadFolder
+from ..scene.nodes import DERIVED, nodesOf
+from ..scene.record import Record
+from ..scene.state import BRAIN_MASK, MARKS
+from . import views
+from .part import Part
+from .requirements import ensureRequirements
+from .widgets import askForFolder, button, checkBox, nodeSelector, quiet, row, section
+from .workbench import Workbench, sharedWorkbench
 
-_BRAIN_MASK = "brainMask"
 
+class InputsPart(Part):
+    """The selectors fill themselves from node names. Only the user's own choices are kept."""
 
-class InputSelectors:
-    """They fill themselves from node names. Only the user's own choices are kept, in the module's parameter node."""
+    def __init__(self, bench: Workbench, method: Callable[[], str], layout: qt.QVBoxLayout) -> None:
+        super().__init__(bench, method)
+        self.form = form = section(layout, _("Scans"))
+        self.folderButton = button(
+            _("Load a folder..."),
+            _("One visit: DICOM as it came, or files named for their sequences."),
+            lambda: askForFolder(_("A folder with one visit's scans"), self.loadFolder),
+        )
+        self.demoButton = button(_("Load the demo case"), _("A synthetic head with a tumor."), loadDemo)
+        form.addRow(row(self.folderButton, self.demoButton))
+        self.selectors: dict[str, slicer.qMRMLNodeComboBox] = {}
+        self._shown: dict[str, slicer.vtkMRMLNode | None] = {}
+        scans = ["vtkMRMLScalarVolumeNode", "vtkMRMLVectorVolumeNode"]
+        for name, title in SEQUENCES.items():
+            form.addRow(f"{title}:", self.addSelector(name, scans, _("None")))
+        masks = ["vtkMRMLLabelMapVolumeNode", "vtkMRMLSegmentationNode"]
+        self.registerBox = checkBox(
+            _("Register"), _("Correct movement between the scans."), self.act(self._keepRegister)
+        )
+        form.addRow(_("Brain mask:"), row(self.addSelector(BRAIN_MASK, masks, _("Automatic")), self.registerBox))
 
-    def __init__(
-        self, form: qt.QFormLayout, state: Callable[[], slicer.vtkMRMLScriptedModuleNode], onChanged: Callable[[], None]
-    ) -> None:
-        self._state, self._onChanged = state, onChanged
-        self.selectors = {}
-        for role, title in {**SEQUENCES, _BRAIN_MASK: _("Brain mask")}.items():
-            selector = self.selectors[role] = slicer.qMRMLNodeComboBox()
-            selector.objectName = f"{role}Selector"
-            selector.nodeTypes = ["vtkMRMLLabelMapVolumeNode" if role == _BRAIN_MASK else "vtkMRMLScalarVolumeNode"]
-            selector.showChildNodeTypes = selector.addEnabled = selector.removeEnabled = False
-            selector.noneEnabled = True
-            selector.noneDisplay = _("Automatic") if role == _BRAIN_MASK else _("None")
-            selector.setMRMLScene(slicer.mrmlScene)
-            selector.connect("currentNodeChanged(vtkMRMLNode*)", partial(self._onSelected, role))
-            form.addRow(f"{title}:", selector)
-        self._shown: dict[str, Volume | None] = {}
+    def addSelector(self, role: str, nodeTypes: list[str], noneText: str) -> slicer.qMRMLNodeComboBox:
+        selector = self.selectors[role] = nodeSelector(nodeTypes, noneText, partial(self._onSelected, role))
+        selector.objectName = f"{role}Selector"
+        selector.setSizePolicy(qt.QSizePolicy.Expanding, qt.QSizePolicy.Fixed)
+        return selector
 
-    @property
-    def volumes(self) -> dict[str, Volume]:
-        return {name: node for name in SEQUENCES if (node := self.selectors[name].currentNode())}
+    def refresh(self, record: Record | None) -> None:
+        volumes = self.state.volumes
+        self._shown = {name: volumes.get(name) for name in SEQUENCES}
+        self._shown |= {role: self.state.attached(role) for role in (BRAIN_MASK, MARKS)}
+        derived = [node.GetID() for node in nodesOf(slicer.mrmlScene, "vtkMRMLNode") if node.GetAttribute(DERIVED)]
+        for role, selector in self.selectors.items():
+            with quiet(selector):
+                if list(selector.sortFilterProxyModel().hiddenNodeIDs) != derived:
+                    selector.sortFilterProxyModel().hiddenNodeIDs = derived
+                selector.setCurrentNode(self._shown[role])
+        self.registerBox.checked = self.state.inputs.register
 
-    @property
-    def brainMask(self) -> Volume | None:
-        return self.selectors[_BRAIN_MASK].currentNode()
+    def loadFolder(self, folder: str) -> None:
+        with self.bench.acting(), slicer.util.WaitCursor():
+            ensureRequirements()
+            volumes = loadFolder(slicer.mrmlScene, Path(folder))
+            _useVolumes(volumes)
+            if not volumes:
+                raise InputError(_("It is not clear which scan is which. All that could be are loaded: choose below."))
 
-    def refresh(self) -> None:
-        state = self._state()
-        chosen = {
-            role: state.GetNodeReference(role)
-            for role in SEQUENCES
-            if state.GetNodeReference(role) or state.GetParameter(role) == "none"
-        }
-        self._shown = guessVolumes(slicer.mrmlScene, chosen) | {_BRAIN_MASK: state.GetNodeReference(_BRAIN_MASK)}
-        for role, node in self._shown.items():
-            blocked = self.selectors[role].blockSignals(True)
-            self.selectors[role].setCurrentNode(node)
-            self.selectors[role].blockSignals(blocked)
-        self._onChanged()
+    def _keepRegister(self) -> None:
+        self.state.node.SetParameter("register", "" if self.registerBox.checked else "no")
 
-    def forgetChoices(self) -> None:
-        for role in self.selectors:
-            self._state().SetNodeReferenceID(role, None)
-            self._state().UnsetParameter(role)
-        self.refresh()
-
-    def _onSelected(self, role: str, node: Volume | None) -> None:
-        if not slicer.mrmlScene.IsBatchProcessing():
-            self._onChanged()
+    def _onSelected(self, role: str, node: slicer.vtkMRMLNode | None) -> None:
+        if not slicer.mrmlScene.IsBatchProcessing() and self.active:
             qt.QTimer.singleShot(0, partial(self._keepChoice, role, node, self._shown.get(role)))
 
-    def _keepChoice(self, role: str, node: Volume | None, previous: Volume | None) -> None:
+    def _keepChoice(self, role: str, node: slicer.vtkMRMLNode | None, previous: slicer.vtkMRMLNode | None) -> None:
         """Deferred, since a selector also moves by itself, just before its node leaves the scene."""
         if node is not previous and all(one.GetScene() for one in (node, previous) if one):
-            self._state().SetNodeReferenceID(role, node.GetID() if node else None)
-            self._state().SetParameter(role, "" if node else "none")
-        self.refresh()
+            with self.bench.acting():
+                (self.state.choose if role in SEQUENCES else self.state.attach)(role, node)
+
+
+def loadDemo() -> None:
+    with sharedWorkbench().acting(), slicer.util.WaitCursor():
+        _useVolumes(addDemoVolumes(slicer.mrmlScene))
+
+
+def _useVolumes(volumes: dict[str, Volume]) -> None:
+    sharedWorkbench().state.chooseOnly(volumes)
+    views.showScans(volumes)

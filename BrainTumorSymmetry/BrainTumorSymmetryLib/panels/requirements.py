@@ -2,15 +2,19 @@
 
 import importlib.metadata
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import slicer.packaging
 
+from brain_tumor_symmetry.errors import InputError
+
 _REQUIREMENTS = Path(__file__).parents[2] / "Resources" / "requirements.txt"
 
 
+@cache
 def ensureRequirements() -> None:
-    """Raises RuntimeError if the user declines."""
+    """Raises InputError if the user declines."""
     requirements = slicer.packaging.load_requirements(_REQUIREMENTS)
     if slicer.packaging.pip_check(requirements):
         return
@@ -19,4 +23,7 @@ def ensureRequirements() -> None:
         constraints = Path(folder, "constraints.txt")
         installed = {package.name: package.version for package in importlib.metadata.distributions()}
         constraints.write_text("".join(f"{name}=={version}\n" for name, version in installed.items()), "utf-8")
-        slicer.packaging.pip_ensure(requirements, constraints=constraints, requester="BrainTumorSymmetry")
+        try:
+            slicer.packaging.pip_ensure(requirements, constraints=constraints, requester="BrainTumorSymmetry")
+        except RuntimeError as error:
+            raise InputError(str(error)) from error

@@ -1,45 +1,119 @@
-"""Labels as a segmentation node."""
+"""Labels and masks as segmentation nodes, and back."""
 
 import zlib
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import slicer
 import slicer.util
 import vtk
-from vtkmodules.util import numpy_support
 
-from brain_tumor_symmetry.grid import bounding_box
-from brain_tumor_symmetry.labels import EDEMA, ENHANCING, Labels
-from brain_tumor_symmetry.segments import STAMP_TAG, VALUE_TAG, segments_of, stamp
+from brain_tumor_symmetry.errors import InputError
+from brain_tumor_symmetry.grid import Grid, bounding_box
+from brain_tumor_symmetry.image import Image
+from brain_tumor_symmetry.labels import EDEMA, ENHANCING, NECROSIS, Labels, Shows
+from brain_tumor_symmetry.segments import (
+    STAMP_TAG,
+    VALUE_TAG,
+    merged_segments,
+    opacity_3d,
+    segment_meaning,
+    segments_of,
+    stamp,
+)
 
-_OPACITY_3D = {EDEMA: 0.3, ENHANCING: 0.85}
+from .volumes import voxelsOf
+
 _LABELMAP = "Binary labelmap"
 
 
 def setLabels(node: slicer.vtkMRMLSegmentationNode, labels: Labels) -> None:
-    """Replace the node's segments. They share one labelmap, cropped to the tumor, on the labels' own grid."""
-    node.CreateDefaultDisplayNodes()
-    segmentation, display = node.GetSegmentation(), node.GetDisplayNode()
-    labelmap, labelsStamp = _labelmap(labels), stamp(labels)
+    """The segments share one labelmap, cropped to the tumor, on the labels' own grid."""
+    segmentation, display = _prepared(node, labels.image.grid)
+    labelmap, labelsStamp = _labelmap(labels.image, labels.image.grid), stamp(labels)
     with slicer.util.NodeModify(node):
         segmentation.RemoveAllSegments()
-        segmentation.SetConversionParameter(
-            slicer.vtkSegmentationConverter.GetReferenceImageGeometryParameterName(), _geometry(labels)
-        )
         for style in segments_of(labels):
-            segment = slicer.vtkSegment()
-            segment.SetName(style.name)
-            segment.SetColor(*style.color)
-            segment.SetLabelValue(style.value)
+            segment = _segment(style.name, style.color, labelmap, style.value)
             segment.SetTerminology(style.terminology)
             segment.SetTag(VALUE_TAG, str(style.value))
             segment.SetTag(STAMP_TAG, labelsStamp)
-            segment.AddRepresentation(_LABELMAP, labelmap)
             segmentation.AddSegment(segment, style.identifier)
-    for style in segments_of(labels):
-        display.SetSegmentOpacity3D(style.identifier, _OPACITY_3D.get(style.value, 1) if labels.shows.core else 1)
-    display.SetOpacity2DFill(0.2)
-    node.CreateClosedSurfaceRepresentation()
+    with slicer.util.NodeModify(display):
+        for style in segments_of(labels):
+            display.SetSegmentOpacity3D(style.identifier, opacity_3d(style.value, labels.shows))
+
+
+def previewLabels(node: slicer.vtkMRMLSegmentationNode, labels: Labels, grid: Grid) -> None:
+    """Swap the voxels of the labelmap that `setLabels` made, which is all that a moving slider has time for."""
+    node.RemoveClosedSurfaceRepresentation()
+    labelmap = node.GetSegmentation().GetNthSegment(0).GetRepresentation(_LABELMAP)
+    labelmap.ShallowCopy(_labelmap(labels.image, grid))
+    labelmap.Modified()
+
+
+def setMasks(
+    node: slicer.vtkMRMLSegmentationNode, masks: Iterable[tuple[str, tuple[float, ...], Image]], grid: Grid
+) -> None:
+    """Named and colored masks on the grid's lattice, which may overlap. Each name is also the segment's ID."""
+    segmentation, _ = _prepared(node, grid)
+    with slicer.util.NodeModify(node):
+        segmentation.RemoveAllSegments()
+        for name, color, mask in masks:
+            segmentation.AddSegment(_segment(name, color, _labelmap(mask, grid), 1), name)
+
+
+def setMask(node: slicer.vtkMRMLSegmentationNode, identifier: str, mask: Image) -> None:
+    logic = slicer.vtkSlicerSegmentationsModuleLogic
+    logic.SetBinaryLabelmapToSegment(_labelmap(mask, mask.grid), node, identifier, logic.MODE_REPLACE)
+
+
+def masksOf(node: slicer.vtkMRMLSegmentationNode, *, world: bool = True) -> Iterator[tuple[slicer.vtkSegment, Image]]:
+    """Each segment with its mask, cropped. Without `world`, parent transforms are left out."""
+    if not node.GetSegmentation().ContainsRepresentation(_LABELMAP):
+        node.CreateBinaryLabelmapRepresentation()
+    for identifier in node.GetSegmentation().GetSegmentIDs():
+        segment, labelmap = node.GetSegmentation().GetSegment(identifier), slicer.vtkOrientedImageData()
+        logic = slicer.vtkSlicerSegmentationsModuleLogic
+        if not logic.GetSegmentBinaryLabelmapRepresentation(node, identifier, labelmap, world) or labelmap.IsEmpty():
+            yield segment, Image(np.zeros((1, 1, 1), bool), Grid((1, 1, 1), np.eye(4)))
+            continue
+        labelmap.GetImageToWorldMatrix(matrix := vtk.vtkMatrix4x4())
+        extent = labelmap.GetExtent()
+        box = tuple(slice(extent[at], extent[at + 1] + 1) for at in (4, 2, 0))
+        grid = Grid.from_ijk_to_ras((2, 2, 2), slicer.util.arrayFromVTKMatrix(matrix)).crop(box)
+        yield segment, Image(voxelsOf(labelmap) == segment.GetLabelValue(), grid, node.GetName()).trimmed()
+
+
+def gridAround(masks: Iterable[Image]) -> Grid | None:
+    """On the lattice of the first that is not empty, and around all of them."""
+    filled = [mask for mask in masks if mask.voxels.any()]
+    if not filled:
+        return None
+    indices = np.rint(filled[0].grid.to_index(np.vstack([mask.grid.corners for mask in filled]))).astype(int)
+    return filled[0].grid.crop(tuple(map(slice, indices.min(axis=0).tolist(), (indices.max(axis=0) + 1).tolist())))
+
+
+def unionOf(node: slicer.vtkMRMLSegmentationNode) -> Image:
+    masks = [mask for _, mask in masksOf(node)]
+    if (grid := gridAround(masks)) is None:
+        raise InputError(f"{node.GetName()}: has no segment with anything in it.")
+    return Image(np.max([mask.on(grid, nearest=True) for mask in masks], axis=0), grid, node.GetName())
+
+
+def labelsFrom(node: slicer.vtkMRMLSegmentationNode, grid: Grid, shows: Shows) -> Labels:
+    """On `grid`, unless the segments have been moved or resampled off it. Core that was painted in counts as shown."""
+    segments = list(masksOf(node, world=False))
+    box = gridAround(mask for _, mask in segments)
+    if box and (box.offset_in(grid) is None or not grid.contains(box.corners).all()):
+        grid = box
+    box = grid.crop(grid.box_around(box.corners)) if box else grid.crop((slice(0, 1),) * 3)
+    meanings = [(one.GetName(), _meaning(one), mask.on(box, nearest=True)) for one, mask in segments]
+    values, _ = merged_segments(meanings, box.shape, node.GetName())
+    shows = Shows(shows.whole, shows.core or bool((values == ENHANCING).any()))
+    if not shows.core:
+        values[values == NECROSIS] = EDEMA
+    return Labels(Image(Image(values, box).on(grid, nearest=True), grid), shows)
 
 
 def contentSignature(node: slicer.vtkMRMLSegmentationNode) -> str:
@@ -50,25 +124,48 @@ def contentSignature(node: slicer.vtkMRMLSegmentationNode) -> str:
         labelmap = segment.GetRepresentation(_LABELMAP)
         parts.append(segment.GetName())
         if labelmap is not None and not labelmap.IsEmpty():
-            voxels = numpy_support.vtk_to_numpy(labelmap.GetPointData().GetScalars())
-            mask = voxels.reshape(labelmap.GetDimensions()[::-1]) == segment.GetLabelValue()
+            mask = voxelsOf(labelmap) == segment.GetLabelValue()
             parts.append(str(zlib.crc32(np.ascontiguousarray(mask[bounding_box(mask)]).data) if mask.any() else ""))
     return "|".join(part for part in parts if part)
 
 
-def _labelmap(labels: Labels) -> slicer.vtkOrientedImageData:
-    box = bounding_box(labels.image.voxels, 1)
-    labelmap = slicer.vtkOrientedImageData()
-    labelmap.SetImageToWorldMatrix(slicer.util.vtkMatrixFromArray(labels.image.grid.ijk_to_ras))
-    labelmap.SetExtent([end for side in box[::-1] for end in (side.start, side.stop - 1)])
-    labelmap.AllocateScalars(vtk.VTK_UNSIGNED_CHAR, 1)
-    numpy_support.vtk_to_numpy(labelmap.GetPointData().GetScalars())[:] = labels.image.voxels[box].ravel()
-    return labelmap
+def _meaning(segment: slicer.vtkSegment) -> int | None:
+    segment.GetTag(VALUE_TAG, value := vtk.reference(""))
+    return segment_meaning(segment.GetName(), f"{VALUE_TAG}:{value}|")
 
 
-def _geometry(labels: Labels) -> str:
-    grid = labels.image.grid
+def _prepared(
+    node: slicer.vtkMRMLSegmentationNode, grid: Grid
+) -> tuple[slicer.vtkSegmentation, slicer.vtkMRMLSegmentationDisplayNode]:
+    if not node.GetDisplayNode():
+        node.CreateDefaultDisplayNodes()
+        node.GetDisplayNode().SetOpacity2DFill(0.2)
+    segmentation, converter = node.GetSegmentation(), slicer.vtkSegmentationConverter
     extent = [end for size in grid.shape[::-1] for end in (0, size - 1)]
-    return slicer.vtkSegmentationConverter.SerializeImageGeometry(
-        slicer.util.vtkMatrixFromArray(grid.ijk_to_ras), extent
-    )
+    geometry = converter.SerializeImageGeometry(slicer.util.vtkMatrixFromArray(grid.ijk_to_ras), extent)
+    node.RemoveClosedSurfaceRepresentation()
+    segmentation.SetConversionParameter(converter.GetReferenceImageGeometryParameterName(), geometry)
+    return segmentation, node.GetDisplayNode()
+
+
+def _segment(
+    name: str, color: tuple[float, ...], labelmap: slicer.vtkOrientedImageData, value: int
+) -> slicer.vtkSegment:
+    segment = slicer.vtkSegment()
+    segment.SetName(name)
+    segment.SetColor(*color)
+    segment.SetLabelValue(value)
+    segment.AddRepresentation(_LABELMAP, labelmap)
+    return segment
+
+
+def _labelmap(image: Image, grid: Grid) -> slicer.vtkOrientedImageData:
+    """Of an image on the grid's lattice."""
+    image = image.crop(bounding_box(image.voxels, 1))
+    first = np.rint(grid.to_index(image.grid.affine[:3, 3])).astype(int)
+    labelmap = slicer.vtkOrientedImageData()
+    labelmap.SetImageToWorldMatrix(slicer.util.vtkMatrixFromArray(grid.ijk_to_ras))
+    labelmap.SetExtent(np.column_stack([first, first + image.grid.shape - 1])[::-1].ravel().tolist())
+    labelmap.AllocateScalars(vtk.VTK_UNSIGNED_CHAR, 1)
+    voxelsOf(labelmap)[:] = image.voxels
+    return labelmap

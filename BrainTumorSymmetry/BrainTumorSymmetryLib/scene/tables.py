@@ -1,30 +1,108 @@
-"""The report as a table node."""
+"""Reports, tables and charts as nodes."""
 
+from collections.abc import Mapping
+
+import numpy as np
 import slicer
 import slicer.util
 import vtk
+from vtkmodules.util.numpy_support import numpy_to_vtk
 
+from brain_tumor_symmetry.labels import REGIONS
+from brain_tumor_symmetry.methods.exhibits import Chart, Series, Table
+from brain_tumor_symmetry.report.html import area_curves
 from brain_tumor_symmetry.report.model import Report
-from brain_tumor_symmetry.report.tables import NOT_MEASURABLE, rows
+from brain_tumor_symmetry.report.tables import NOT_MEASURABLE, Row, lesion_rows, region_rows
+
+from .nodes import removeReferenced
+
+PALETTE = [(0.9, 0.25, 0.15), (0.15, 0.65, 0.3), (0.2, 0.45, 0.9), (0.95, 0.75, 0.1), (0.6, 0.35, 0.8), (0.1, 0.7, 0.7)]
 
 
-def setReport(node: slicer.vtkMRMLTableNode, report: Report) -> None:
+def volumeTable(report: Report) -> Table:
     """Columns are text, since a numeric one would show what cannot be measured as 0."""
-    listed = rows(report)
-    columns = {
-        "Region": [row.title for row in listed],
-        "Volume (mL)": [NOT_MEASURABLE if row.volume_ml is None else f"{row.volume_ml:.3f}" for row in listed],
-        "Side": [row.side or "" for row in listed],
-        "Range": [row.range_text for row in listed],
+    rows = region_rows(report) + lesion_rows(report)
+    columns = {"Side": [row.side or "" for row in rows], "Range": [row.range_text for row in rows]}
+    return _sizes("Region", rows, report) | {name: cells for name, cells in columns.items() if any(cells)}
+
+
+def lesionTable(report: Report) -> Table:
+    rows = lesion_rows(report)
+    return _sizes("Lesion", rows, report) | {
+        "Range": [row.range_text for row in rows],
+        "Side": [row.side or "" for row in rows],
+        "Longest diameter": [row.longest_text for row in rows],
+        "RANO pair": [row.pair_text for row in rows],
     }
+
+
+def areaTable(report: Report) -> dict[str, list[float]]:
+    areas = {f"{REGIONS[name].title} (mm²)": values for name, values in report.slice_areas.areas_mm2.items()}
+    return {"Slice": np.arange(len(next(iter(areas.values()), []))).tolist()} | areas
+
+
+def areaChart(report: Report) -> Chart:
+    series = [Series(name, range(len(areas)), areas) for name, areas in area_curves(report.slice_areas).items()]
+    return Chart(f"Slice ({report.slice_areas.axis})", "Area (mm²)", series)
+
+
+def setTable(node: slicer.vtkMRMLTableNode, columns: Table | Mapping[str, list[float]]) -> None:
     with slicer.util.NodeModify(node):
         node.RemoveAllColumns()
         for name, cells in columns.items():
-            if any(cells):
-                column = vtk.vtkStringArray()
-                column.SetName(name)
-                for cell in cells:
-                    column.InsertNextValue(cell)
-                node.AddColumn(column)
+            column = vtk.vtkStringArray() if not cells or isinstance(cells[0], str) else vtk.vtkDoubleArray()
+            column.SetName(name)
+            for cell in cells:
+                column.InsertNextValue(cell)
+            node.AddColumn(column)
         node.SetUseColumnTitleAsColumnHeader(True)
         node.SetLocked(True)
+
+
+def columnsOf(node: slicer.vtkMRMLTableNode | None) -> dict[str, list[str]]:
+    if node is None:
+        return {}
+    rows = range(node.GetNumberOfRows())
+    return {
+        node.GetColumnName(at): [node.GetCellText(row, at) for row in rows] for at in range(node.GetNumberOfColumns())
+    }
+
+
+def setChart(node: slicer.vtkMRMLPlotChartNode, chart: Chart) -> None:
+    """The series and their tables are the chart's parts, and go when it goes."""
+    scene = node.GetScene()
+    with slicer.util.NodeModify(node):
+        node.RemoveAllPlotSeriesNodeIDs()
+        removeReferenced(node, "parts")
+        node.SetXAxisTitle(chart.x_title)
+        node.SetYAxisTitle(chart.y_title)
+        node.SetAxisLabelFontSize(11)
+        node.SetLegendFontSize(12)
+        node.SetAxisTitleFontSize(12)
+        for number, one in enumerate(series for series in chart.series if np.size(series.x)):
+            table, series = slicer.vtkMRMLTableNode(), slicer.vtkMRMLPlotSeriesNode()
+            for name, values in [("x", one.x), ("y", one.y)]:
+                column = numpy_to_vtk(np.array(values, float), deep=True)
+                column.SetName(name)
+                table.AddColumn(column)
+            for part in (table, series):
+                part.SetName(one.name)
+                part.SetHideFromEditors(True)
+                part.SetSaveWithScene(node.GetSaveWithScene())
+                node.AddNodeReferenceID("parts", scene.AddNode(part).GetID())
+            series.SetPlotType(series.PlotTypeScatter)
+            series.SetXColumnName("x")
+            series.SetYColumnName("y")
+            series.SetAndObserveTableNodeID(table.GetID())
+            series.SetColor(*PALETTE[number % len(PALETTE)])
+            lines = {"line": series.LineStyleSolid, "guide": series.LineStyleDash, "points": series.LineStyleNone}
+            series.SetLineStyle(lines[one.style])
+            series.SetMarkerStyle(series.MarkerStyleCircle if one.style == "points" else series.MarkerStyleNone)
+            series.SetMarkerSize(5)
+            node.AddAndObservePlotSeriesNodeID(series.GetID())
+
+
+def _sizes(title: str, rows: list[Row], report: Report) -> dict[str, list[str]]:
+    unit = f"Area ({report.area_unit})" if report.area_unit else "Volume (mL)"
+    sizes = [NOT_MEASURABLE if row.size is None else f"{'at least ' * row.at_least}{row.size:.3f}" for row in rows]
+    return {title: [row.title for row in rows], unit: sizes}

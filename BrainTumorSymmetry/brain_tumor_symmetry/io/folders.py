@@ -58,6 +58,19 @@ def find_scans(
     return {sequence: found[sequence] for sequence in SEQUENCES if sequence in found}
 
 
+def candidate_scans(folder: Path) -> list[Source]:
+    """All that could be one of the sequences, for a user to choose from where `find_scans` cannot."""
+    files = files_under(folder)
+    visits = scans_by_visit([path for path in files if is_volume_file(path)])
+    if found := [path for scans in visits.values() for path in scans]:
+        return [*found]
+    from .dicom.choice import is_volume, protocol_of
+    from .dicom.series import find_series
+
+    volumes = [series for series in find_series(filter(is_dicom, files)) if is_volume(series)]
+    return [*([series for series in volumes if protocol_of(series).sequence] or volumes)]
+
+
 def scans_by_visit(images: Sequence[Path]) -> dict[Path, dict[Path, str]]:
     """The files that are recognized, by their visit's folder. Some layouts give each sequence a folder of its own."""
     visits: dict[Path, dict[Path, str]] = defaultdict(dict)

@@ -10,21 +10,20 @@ from .files import files_under, is_dicom
 from .itk import read_itk
 from .nifti import read_nifti
 from .pictures import read_picture
+from .suffixes import META_SUFFIXES, NIFTI_SUFFIXES, NRRD_SUFFIXES, PICTURE_SUFFIXES, VOLUME_SUFFIXES
 
 Contents = tuple[list[Image], dict[str, str]]
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
-_VOLUME_READERS: dict[tuple[str, ...], Callable[[Path], Contents]] = {
-    (".nii", ".nii.gz"): read_nifti,
-    (".nrrd", ".nhdr"): partial(read_itk, image_io="NrrdImageIO"),
-    (".mha", ".mhd"): partial(read_itk, image_io="MetaImageIO"),
+_READERS: dict[tuple[str, ...], Callable[[Path], Contents]] = {
+    NIFTI_SUFFIXES: read_nifti,
+    NRRD_SUFFIXES: partial(read_itk, image_io="NrrdImageIO"),
+    META_SUFFIXES: partial(read_itk, image_io="MetaImageIO"),
+    PICTURE_SUFFIXES: read_picture,
 }
-SUFFIXES = tuple(suffix for suffixes in _VOLUME_READERS for suffix in suffixes)
-_READERS = {**_VOLUME_READERS, PICTURE_SUFFIXES: read_picture}
 
 
 def is_volume_file(path: Path) -> bool:
-    return path.name.lower().endswith(SUFFIXES) and not path.name.startswith(".")
+    return path.name.lower().endswith(VOLUME_SUFFIXES) and not path.name.startswith(".")
 
 
 def read_image(path: str | Path, sequence: str | None = None) -> Image:
@@ -55,7 +54,7 @@ def read_layers(path: Path) -> Contents:
         raise InputError(f"{path}: the file is empty.")
     read = next((read for suffixes, read in _READERS.items() if path.name.lower().endswith(suffixes)), None)
     if read is None and not is_dicom(path):
-        formats = ", ".join(SUFFIXES + PICTURE_SUFFIXES)
+        formats = ", ".join(VOLUME_SUFFIXES + PICTURE_SUFFIXES)
         raise InputError(f"{path}: not a supported image. The formats are DICOM, {formats}.")
     try:
         layers, header = (read or _read_dicom)(path)

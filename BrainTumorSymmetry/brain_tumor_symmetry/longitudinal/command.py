@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..methods import DEFAULT_METHOD
 from ..progress import Progress, Stage, silent
 from .comparison import FollowUp, compare_visits
-from .files import read_visit, write_follow_up
+from .files import is_alone, read_visit, write_follow_up
 
 
 def follow_up(
@@ -38,8 +38,7 @@ def follow_up(
     options: dict[str, Any] = {"method": method, "settings": settings, "weights": weights, "convention": convention}
     read = []
     for number, path in enumerate(paths, 1):
-        alone = sum(other.resolve().parent == path.resolve().parent for other in paths) == 1
-        visit = read_visit(path, alone=alone, progress=progress, **options)
+        visit = read_visit(path, alone=is_alone(path, paths), progress=progress, **options)
         read.append(replace(visit, date=days.get(f"Visit {number}", visit.date)))
     progress(Stage.MEASURE)
     compared = compare_visits(read, baseline=baseline, region=region, targets=targets)

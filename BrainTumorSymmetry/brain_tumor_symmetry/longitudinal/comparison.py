@@ -12,6 +12,7 @@ from ..grid import Array, Grid
 from ..image import Image
 from ..labels import NESTED_REGIONS, REGIONS
 from ..parallel import map_each
+from ..report.pictures import Layer
 from ..sequences import SEQUENCES
 from .criteria import CRITERIA, NOT_MEASURABLE, Judgment, change, default_targets, judge
 from .model import Change, FollowedLesion, FollowUpReport, LesionAtVisit, Response, VisitReport
@@ -122,7 +123,8 @@ class _Course:
     def response(self, at: int) -> Response:
         blocking = next((one for one in (at, self._baseline) if self._obstacles[one]), None)
         if blocking is not None or at == self._baseline:
-            reason = "It is the baseline." if blocking is None else f"Visit {blocking + 1} {self._obstacles[blocking]}."
+            subject = "It" if blocking == at else "The baseline"
+            reason = "It is the baseline." if blocking is None else f"{subject} {self._obstacles[blocking]}."
             details = dict.fromkeys(CRITERIA, Judgment(NOT_MEASURABLE, reason))
             return Response(self.region, NOT_MEASURABLE, NOT_MEASURABLE, NOT_MEASURABLE, details)
         visits = [one for one in self.comparable if one <= at]
@@ -174,6 +176,13 @@ def _differences(visit: Visit, baseline: Visit) -> list[str]:
         for name, value in facts(visit).items()
         if value != facts(baseline)[name]
     ]
+
+
+def change_layers(change: Image) -> dict[str, Layer]:
+    return {
+        name: Layer(Image(change.voxels == value, change.grid), color, 0.3 if value == UNCHANGED else 0.8, filled=True)
+        for value, (name, color) in CHANGES.items()
+    }
 
 
 def _change_map(baseline: Visit, visit: Visit, region: str) -> Image:

@@ -74,7 +74,7 @@ CRITERIA = {
 
 @dataclass(frozen=True)
 class Judgment:
-    """There is a reason unless the targets' sum, `size`, decides. A change is a share, and None if it starts from nothing."""
+    """There is a reason unless the targets' sum, `size`, decides. A change is a share, or None from nothing."""
 
     call: str
     reason: str | None

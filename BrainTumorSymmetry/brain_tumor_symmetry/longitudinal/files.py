@@ -1,5 +1,6 @@
 """Reading a visit from whatever stands for it, and writing a follow-up."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -44,6 +45,10 @@ def read_visit(
     else:
         visit = Visit.of(name, segment(path, progress=progress, **options))
     return replace(visit, date=visit.date or day)
+
+
+def is_alone(path: Path, visits: Sequence[Path]) -> bool:
+    return sum(other.resolve().parent == path.resolve().parent for other in visits) == 1
 
 
 def _labeled_visit(name: str, path: Path, convention: str | None, alone: bool) -> Visit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,18 +11,20 @@ from ..errors import InputError
 from ..grid import Array, Grid
 from ..image import Image
 from ..labels import Labels
+from ..parallel import map_each
 from ..pipeline import Result
 from ..prepare.alignment import LEAST_AGREEMENT, SURE_AGREEMENT
 from ..prepare.registration import Head, agreement, register
 from ..report.model import Report
+from ..report.pictures import telling_sequences
 
-_SPACING_MM = 1.5
+_SPACING_MM = 1.0
 _ORDER = ("t1c", "t1", "flair", "t2")
 
 
 @dataclass(frozen=True, eq=False)
 class Visit:
-    """It keeps the brain alone, and that coarsely, so that many visits fit in memory.
+    """It keeps the brain alone, in at most two sequences, so that many visits fit in memory.
 
     Attributes
     ----------
@@ -50,9 +53,16 @@ class Visit:
             grid = Grid.around(brain.grid.corners, _SPACING_MM, margin_mm=8)
             brain = Image(brain.mask_on(grid), replace(grid, oriented=brain.grid.oriented))
             if study:
-                scans = {one: Image(study.uncentered(one, grid) * brain.voxels, grid) for one in study.scans}
+                levels = map_each(partial(study.uncentered, grid=grid), telling_sequences(study.scans))
+                scans = {sequence: Image(one * brain.voxels, grid) for sequence, one in levels.items()}
         reviewed = report.method is None or report.edited or report.review.status in ("accepted", "corrected")
         return cls(name, result.labels, report, date or report.date, reviewed, brain, scans)
+
+    def picture_of(self, region: str) -> Image | None:
+        """The scan that shows the region best, or else the brain mask, in the baseline's world."""
+        if self.scans:
+            return self.placed([*self.scans.values()][0 if region == "whole_tumor" else -1])
+        return self.brain and self.placed(Image(self.brain.voxels.view(np.uint8), self.brain.grid))
 
     def placed(self, image: Image) -> Image:
         """One of this visit's images, in the baseline's world."""

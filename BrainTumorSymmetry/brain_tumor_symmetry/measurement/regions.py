@@ -14,7 +14,7 @@ from .lesions import SPECK_ML, Side, label_lesions, side_of
 
 Volumes = dict[str, float | None]
 
-_DOUBT_REACH_MM = 10
+_DOUBT_REACH_MM = 18
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,10 @@ def region_volumes(values: Array, voxel_ml: float, shows: Shows) -> Volumes:
     }
 
 
-def region_areas(values: Array, grid: Grid, shows: Shows) -> Volumes:
-    """Of a single picture, in its grid's unit."""
-    return region_volumes(values, grid.pixel_area, shows)
+def region_sizes(labels: Labels) -> Volumes:
+    """In mL, or for a single picture, areas in its grid's unit."""
+    grid = labels.image.grid
+    return region_volumes(labels.image.voxels, grid.pixel_area if grid.area_unit else grid.voxel_ml, labels.shows)
 
 
 def measure_lesions(
@@ -107,8 +108,9 @@ def _doubt_by_lesion(numbers: Image, doubt: tuple[Image, Image]) -> Array:
     owners = np.zeros(grid.shape, np.int32)
     owners[tuple(np.rint(grid.to_index(numbers.points())).astype(int).T)] = numbers.voxels[numbers.voxels > 0]
     distance, nearest = ndimage.distance_transform_edt(owners == 0, 3, return_indices=True)
-    owners = Image(owners[tuple(nearest)] * (distance <= _DOUBT_REACH_MM), grid).on(doubt[0].grid, nearest=True)
-    return np.array([np.bincount(owners.ravel(), one.voxels.ravel(), numbers.voxels.max() + 1) for one in doubt])
+    reach = Image(owners[tuple(nearest)] * (distance <= _DOUBT_REACH_MM), grid)
+    count = numbers.voxels.max() + 1
+    return np.array([np.bincount(reach.on(one.grid, nearest=True).ravel(), one.voxels.ravel(), count) for one in doubt])
 
 
 def slice_areas(labels: Labels) -> SliceAreas:

@@ -3,19 +3,23 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
+from ..grid import Array
 from ..image import Image
 from ..labels import CAVITY, Labels, candidate_labels
-from ..measurement.regions import Lesion, measure_lesions, region_areas, region_volumes, slice_areas
+from ..measurement.diameters import Diameters
+from ..measurement.regions import Lesion, measure_lesions, region_sizes, slice_areas
 from ..methods.outline import Outline
 from ..prepare.plane import Plane
 from ..prepare.study import Study
 from ..segments import checksum
-from .model import Candidate, Report, Review
+from .model import REVIEW_STATUSES, UNREVIEWED, Candidate, Report, Review
 
 MAX_CANDIDATES = 20
 _INCOMPLETE = "The tumor reaches the edge of what was scanned, so its true volume may be larger."
@@ -71,6 +75,23 @@ def after_edits(report: Report, labels: Labels, left_out: Labels | None = None) 
     return _edited(measured, report)
 
 
+def with_lines(report: Report, index: int, lines: Mapping[str, Array]) -> Report:
+    """After a reader has moved a lesion's diameters. That too needs a new sign-off."""
+    lesions = list(report.lesions)
+    if before := lesions[index].diameters:
+        lesions[index] = replace(lesions[index], diameters=Diameters.from_lines(before.region, dict(lines), True))
+    return replace(report, lesions=lesions, review=Review(reader=report.review.reader, comment=report.review.comment))
+
+
+def signed(report: Report, status: str, reader: str, comment: str) -> Report:
+    """An edited outline that is accepted counts as corrected."""
+    if status not in REVIEW_STATUSES:
+        raise InputError(f"Unknown review status {status}. Choose from {', '.join(REVIEW_STATUSES)}.")
+    status = "corrected" if status == "accepted" and report.edited else status
+    day = None if status == UNREVIEWED else date.today().isoformat()
+    return replace(report, review=Review(status, reader.strip() or None, day, comment.strip() or None))
+
+
 def continued(report: Report, earlier: Report, untouched: bool) -> Report:
     """A new measurement of a result's labels, with what the earlier report knew about them."""
     kept = ("method", "settings", "method_details", "review", "edited", "automatic_volumes_ml")
@@ -96,11 +117,11 @@ def _measurements(outline: Outline, plane: Plane | None) -> dict[str, Any]:
     labels = outline.labels
     tumor = Labels(labels.image.trimmed(), labels.shows)
     values, grid = tumor.image.voxels, tumor.image.grid
-    volumes_ml = region_volumes(values, grid.voxel_ml, labels.shows)
+    sizes = region_sizes(tumor)
     return {
-        "volumes_ml": dict.fromkeys(volumes_ml) if grid.area_unit else volumes_ml,
+        "volumes_ml": dict.fromkeys(sizes) if grid.area_unit else sizes,
         "area_unit": grid.area_unit,
-        "areas": region_areas(values, grid, labels.shows) if grid.area_unit else None,
+        "areas": sizes if grid.area_unit else None,
         "lesions": measure_lesions(tumor, plane, outline.doubt, diameters=grid.area_unit != "px"),
         "cavity_ml": None if grid.area_unit else round(Image(values == CAVITY, grid).volume_ml, 6) or None,
         "slice_areas": slice_areas(labels),

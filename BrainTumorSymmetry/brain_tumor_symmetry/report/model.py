@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from ..labels import Shows
 from ..measurement.diameters import Diameters
 from ..measurement.lesions import Side
 from ..measurement.regions import Lesion, SliceAreas, Volumes
@@ -61,6 +62,11 @@ class Report:
     labels_checksum: str | None = None
     files: dict[str, str] = field(default_factory=dict)
     method_details: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def shows(self) -> Shows:
+        sizes = self.areas or self.volumes_ml
+        return Shows(whole=sizes["whole_tumor"] is not None, core=sizes["enhancing"] is not None)
 
     @property
     def holds_a_readers_work(self) -> bool:

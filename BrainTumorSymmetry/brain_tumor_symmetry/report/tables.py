@@ -28,9 +28,7 @@ class Row:
 
     @property
     def size_text(self) -> str:
-        if self.size is None:
-            return NOT_MEASURABLE
-        return f"{'at least ' * self.at_least}{self.size:.{2 if self.unit == 'mL' else 0}f} {self.unit}"
+        return size_text(self.size, self.unit, self.at_least)
 
     @property
     def range_text(self) -> str:
@@ -80,6 +78,12 @@ def lesion_rows(report: Report) -> list[Row]:
 def candidate_row(one: Candidate, report: Report) -> Row:
     size, unit = one.area or one.volume_ml, report.area_unit or "mL"
     return Row("candidate", "", one.reason, size, unit, False, None, one.side or "unknown", one.centroid_ras_mm)
+
+
+def size_text(size: float | None, unit: str, at_least: bool = False) -> str:
+    if size is None:
+        return NOT_MEASURABLE
+    return f"{'at least ' * at_least}{size:.{2 if unit == 'mL' else 0}f} {unit}"
 
 
 def volumes_csv(report: Report) -> str:

@@ -25,7 +25,7 @@ def choose_series(
         raise InputError(f"{folder}: one series is given for more than one sequence.")
     candidates: dict[str | None, list[Series]] = defaultdict(list)
     for series in found:
-        if series not in chosen.values() and _is_volume(series):
+        if series not in chosen.values() and is_volume(series):
             candidates[protocol_of(series).sequence].append(series)
 
     settled = {*given, *chosen}
@@ -95,7 +95,7 @@ def protocol_of(series: Series) -> Protocol:
     )
 
 
-def _is_volume(series: Series) -> bool:
+def is_volume(series: Series) -> bool:
     return series.value("Modality") == "MR" and len(series.frames) >= MIN_SLICES and series.repeats == 1
 
 
@@ -106,7 +106,7 @@ def _originals(candidates: list[Series]) -> list[Series]:
 
 def _one_visit(found: Sequence[Series], folder: Path, study: str | None) -> list[Series]:
     visits: dict[tuple[str, ...], list[Series]] = defaultdict(list)
-    scans = [series for series in found if _is_volume(series)]
+    scans = [series for series in found if is_volume(series)]
     for series in sorted(found, key=lambda series: visit_of(series.header)):
         visits[visit_of(series.header)].append(series)
     real = [visit for visit in visits.values() if not scans or any(series in scans for series in visit)]

@@ -110,7 +110,9 @@ def grow_all(levels: Array, inside: Mask, seeds: Mask, spacing_mm: float) -> lis
             if not blobs or blob.core - 1 > 0.8 * (blobs[0].core - 1):
                 keep(blob)
     rises = rise_of(levels, places, spacing_mm)
-    for seed in places[np.argsort(-rises, kind="stable")][: min(np.count_nonzero(rises > _LEAST_RISE), 4 * _MOST_SMALL)]:
+    for seed in places[np.argsort(-rises, kind="stable")][
+        : min(np.count_nonzero(rises > _LEAST_RISE), 4 * _MOST_SMALL)
+    ]:
         if not taken[tuple(seed)] and len(blobs) < _MOST_SMALL:
             blob = grow_small(levels, inside, seed)
             if blob and not (taken[blob.box] & blob.mask).any():

@@ -83,7 +83,7 @@ def decide(evidence: RoughEvidence, parameters: RoughParameters) -> Outline:
         labels,
         dropped={str(reason): Image(mask, evidence.grid).trimmed() for reason, mask in components.items()},
         ranges_ml={name: (low[name] or 0, high[name] or 0) for name in NESTED_REGIONS[: len(sets)]},
-        doubt=(Image((whole & ~lower) * grid.voxel_ml, grid), Image((sets[0].upper & ~whole) * grid.voxel_ml, grid)),
+        doubt=(_beyond(labels, least), _beyond(most, labels)),
         bounds=(least, most),
     )
 
@@ -121,6 +121,14 @@ def _approximations(labels: Labels, sets: list[RoughSet], grid: Grid, brain: Ima
     return (
         Labels(Image(to_value.take(least), depth.grid), labels.shows),
         Labels(Image(to_value.take(most), brain.grid), labels.shows),
+    )
+
+
+def _beyond(outer: Labels, inner: Labels) -> Image:
+    """The mL of each voxel that only the outer labels hold."""
+    grid = outer.image.grid
+    return Image(
+        ((outer.image.voxels > 0) & (inner.image.on(grid, nearest=True) == 0)) * np.float32(grid.voxel_ml), grid
     )
 
 

@@ -23,7 +23,7 @@ from .features import feature_names, study_features
 from .parameters import TextureParameters
 
 _VOLUME_SPACING_MM, _PICTURE_SPACING_MM = 2.0, 1.0
-_SUREST = 4.0
+_SUREST, _SCALP_MM = 4.0, 10
 # In log odds: the head start at a tumor mark, and the loss for each millimeter beyond the free ones.
 _BY_HAND, _AUTOMATIC = (2.0, 0.08, 8), (0.5, 0.15, 4)
 _NEARER_MARK = 3.0
@@ -77,6 +77,7 @@ def analyze(study: Study, parameters: TextureParameters) -> TextureEvidence:
         brain = inside
         if study.output_grid.area_unit:
             brain = calm_region(study.uncentered(study.reference, grid), inside, spacing_mm)
+            brain &= morphology.erode(inside, _SCALP_MM / spacing_mm)
         marks = marking.completed(given, scans, brain, spacing_mm) * inside
         classifier = learn(features, marks[inside], np.argwhere(inside) * spacing_mm, feature_names(study), parameters)
 

@@ -1,0 +1,22 @@
+"""The symmetry paper's module."""
+
+import slicer
+from slicer.i18n import tr as _
+from slicer.ScriptedLoadableModule import ScriptedLoadableModule
+
+from BrainTumorSymmetryLib import modules
+
+
+class BrainTumorSymmetryHemispheres(ScriptedLoadableModule):
+    def __init__(self, parent: slicer.qSlicerScriptedLoadableModule) -> None:
+        super().__init__(parent)
+        purpose = _("Compares the hemispheres on FLAIR, slice by slice, and outlines what only one of them has.")
+        modules.describe(parent, _("Brain Tumor: Hemispheres"), purpose)
+
+
+class BrainTumorSymmetryHemispheresWidget(modules.PanelWidget):
+    method, firstExhibit = "symmetry", "Mean difference"
+
+
+class BrainTumorSymmetryHemispheresTest(modules.MethodTest):
+    method = "symmetry"

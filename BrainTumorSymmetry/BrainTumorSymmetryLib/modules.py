@@ -1,0 +1,66 @@
+"""What the scripted modules share. It imports nothing heavy, to keep Slicer's start fast."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+from slicer.i18n import translate
+from slicer.ScriptedLoadableModule import ScriptedLoadableModuleTest, ScriptedLoadableModuleWidget
+
+ICON = Path(__file__).parents[1] / "Resources" / "Icons" / "BrainTumorSymmetry.png"
+
+
+def describe(module: slicer.qSlicerScriptedLoadableModule, title: str, purpose: str) -> None:
+    module.title, module.icon = title, qt.QIcon(str(ICON))
+    module.categories = [translate("qSlicerAbstractCoreModule", "Segmentation")]
+    module.dependencies = ["Markups", "Plots", "SampleData", "SegmentEditor", "Segmentations", "Tables"]
+    module.contributors = ["The BrainTumorSymmetry contributors"]
+    module.helpText = f"{purpose} {_('This is research software, not a medical device.')}"
+    module.acknowledgementText = _("The demo's anatomy is the ICBM152 atlas of the McConnell Brain Imaging Centre.")
+
+
+class PanelWidget(ScriptedLoadableModuleWidget):
+    """The main module's, unless a module gives its own `method` or `makePanel`."""
+
+    method: str | None = None
+    firstExhibit = ""
+
+    def makePanel(self) -> Any:
+        from .panels.method import MethodPanel
+
+        return MethodPanel(self.layout, self.method, self.firstExhibit)
+
+    def setup(self) -> None:
+        super().setup()
+        self.panel = self.makePanel()
+
+    def enter(self) -> None:
+        self.panel.setActive(True)
+
+    def exit(self) -> None:
+        self.panel.setActive(False)
+
+    def cleanup(self) -> None:
+        self.panel.jobs.cancel()
+        self.exit()
+
+
+class MethodTest(ScriptedLoadableModuleTest):
+    method = ""
+
+    def runTest(self) -> None:
+        """The synthetic tumor is found on its side, at about its true volume."""
+        from brain_tumor_symmetry.phantom.head import synthetic_head
+
+        from .logic import segment
+        from .scene.loading import addVisit
+
+        scans, truth = synthetic_head(spacing_mm=2)
+        record = segment(addVisit(slicer.mrmlScene, scans, _("Self-test")), self.method)
+        lesion = json.loads(record.node.GetParameter("report"))["lesions"][0]
+        self.assertEqual(lesion["side"], "left")
+        self.assertAlmostEqual(lesion["volume_ml"] / truth.image.volume_ml, 1, delta=0.25)
+        self.delayDisplay(_("Test passed"))

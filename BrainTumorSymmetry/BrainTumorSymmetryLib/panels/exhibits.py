@@ -1,0 +1,126 @@
+"""A method's own maps, charts and tables, and the comparison of all methods."""
+
+from collections.abc import Callable
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from brain_tumor_symmetry.evaluation.agreement import agreement
+from brain_tumor_symmetry.methods import METHODS
+from brain_tumor_symmetry.methods.exhibits import Chart, Exhibits, Map, Table
+from brain_tumor_symmetry.pipeline import Analysis
+
+from ..scene.nodes import remove
+from ..scene.overlays import addOverlay
+from ..scene.record import Record
+from ..scene.tables import areaChart, setChart
+from . import views
+from .part import Part
+from .widgets import button, comboBox, fill, section, showTable, table
+from .workbench import Workbench
+
+
+class Display:
+    """Shows one exhibit at a time: a map over the slices, a chart in a view, or a table in the panel."""
+
+    def __init__(self, form: qt.QFormLayout) -> None:
+        self.table = table()
+        self.node: slicer.vtkMRMLNode | None = None
+        form.addRow(self.table)
+        self.table.hide()
+
+    def show(self, title: str, *exhibits: Map | Chart | Table) -> None:
+        hadChart = self.node is not None and self.node.IsA("vtkMRMLPlotChartNode")
+        if self.node:
+            remove(self.node)
+        self.node = None
+        self.table.hide()
+        for exhibit in exhibits:
+            if isinstance(exhibit, Map):
+                self.node = addOverlay(slicer.mrmlScene, title, exhibit)
+                views.showOverlay(self.node)
+            elif isinstance(exhibit, Chart):
+                self.node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLPlotChartNode", title)
+                self.node.SetSaveWithScene(False)
+                setChart(self.node, exhibit)
+                views.showChart(self.node)
+            else:
+                showTable(self.table, exhibit, mostRows=12)
+        if hadChart and not any(isinstance(exhibit, Chart) for exhibit in exhibits):
+            views.hideChart()
+
+
+class ExhibitsPart(Part):
+    """`first` is the title of what to show as soon as there is evidence."""
+
+    def __init__(self, bench: Workbench, method: Callable[[], str], form: qt.QFormLayout, first: str = "") -> None:
+        super().__init__(bench, method)
+        self.box = comboBox({}, self.act(self._keepChoice))
+        form.addRow(_("Show:"), self.box)
+        self.display, self._chosen = Display(form), first
+        self._shown: object = None
+
+    def refresh(self, record: Record | None) -> None:
+        if self.bench.jobs.running:
+            return
+        analysis, parameters = self.bench.analysis(self.method()), self.state.parameters(self.method())
+        text = record.node.GetParameter("report") if record else ""
+        if (basis := (analysis, parameters, text, self._chosen)) == self._shown:
+            return
+        self._shown = basis
+        exhibits: Exhibits = analysis.method.exhibits(analysis.evidence, parameters) if analysis else {}
+        if record and not (report := record.report).area_unit:
+            exhibits["Area by slice"] = lambda: areaChart(report)
+        fill(self.box, {"": _("Nothing more")} | {title: _(title) for title in exhibits}, self._chosen)
+        self.display.show(self._chosen, *([exhibits[self._chosen]()] if self._chosen in exhibits else []))
+
+    def setActive(self, active: bool) -> None:
+        super().setActive(active)
+        self._shown = None
+        self.display.show("")
+
+    def _keepChoice(self) -> None:
+        self._chosen = self.box.currentData
+
+
+class ComparePart(Part):
+    def __init__(self, bench: Workbench, method: Callable[[], str], layout: qt.QVBoxLayout) -> None:
+        super().__init__(bench, method)
+        form = section(layout, _("Compare methods"), collapsed=True)
+        self.button = button(
+            _("Compare"), _("Run every method that can use these scans. Your result stays."), self.act(self._run), True
+        )
+        form.addRow(self.button)
+        self.display = Display(form)
+        self._key: object = None
+
+    def refresh(self, record: Record | None) -> None:
+        if self._key is not None and self._key != self.state.inputs.studyKey:
+            self._clear()
+        self.button.enabled = bool(self.state.volumes) and not self.bench.jobs.running
+        self.button.checked = self._key is not None
+
+    def setActive(self, active: bool) -> None:
+        super().setActive(active)
+        self._clear()
+
+    def _clear(self) -> None:
+        self._key = None
+        self.display.show("")
+
+    def _run(self) -> None:
+        if self._key is not None:
+            self._clear()
+            return
+        settings = {name: self.state.parameters(name) for name in METHODS if not self.state.inputs.lack(name)}
+
+        def compared(analyses: dict[str, Analysis]) -> tuple[Table, Map]:
+            outlines = {name: analysis.outline(settings[name]).labels for name, analysis in analyses.items()}
+            return agreement(outlines, next(iter(analyses.values())).study.brain)
+
+        def show(exhibits: tuple[Table, Map]) -> None:
+            self._key = self.state.inputs.studyKey
+            self.display.show(_("Where the methods disagree"), *exhibits)
+
+        self.bench.analyze(list(settings), compared, show)

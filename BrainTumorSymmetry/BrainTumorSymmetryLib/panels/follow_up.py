@@ -1,0 +1,209 @@
+"""The follow-up module's panel."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from brain_tumor_symmetry.errors import InputError
+from brain_tumor_symmetry.labels import NESTED_REGIONS, REGIONS
+from brain_tumor_symmetry.longitudinal.comparison import FollowUp, compare_visits
+from brain_tumor_symmetry.progress import Progress, Stage
+
+from ..scene import follow_up as roles
+from ..scene.follow_up import Entry, FollowUpState
+from ..scene.nodes import referenced
+from ..scene.record import Record, allRecords
+from ..scene.tables import columnsOf
+from . import follow_up_views, views
+from .job import Jobs, showProgress
+from .requirements import ensureRequirements
+from .widgets import askForFolder, button, comboBox, fill, label, quiet, row, say, section, showTable, table
+from .workbench import sharedWorkbench
+
+
+class FollowUpPanel:
+    def __init__(self, layout: qt.QVBoxLayout) -> None:
+        self.state, self.jobs = FollowUpState(slicer.mrmlScene), Jobs(self._refresh)
+        self._followUp: FollowUp | None = None
+        self._buildVisits(section(layout, _("Visits")))
+        self.compareButton = button(_("Compare"), "", self._act(self._compareOrCancel))
+        self.progressBar, self.message = qt.QProgressBar(), label()
+        for widget in (self.compareButton, self.progressBar, self.message):
+            layout.addWidget(widget)
+        form = section(layout, _("Imaging thresholds met"))
+        self.visits, self.lesions, self.remarks = table(), table(), label()
+        self.changeBox = comboBox({}, self._act(self._show))
+        self.exportButton = button(
+            _("Export..."),
+            _("follow-up.html and follow-up.json, into a folder."),
+            lambda: askForFolder(_("A folder for the follow-up"), self.export),
+        )
+        for widget in (self.visits, self.lesions, self.remarks):
+            form.addRow(widget)
+        form.addRow(_("Change at:"), row(self.changeBox, self.exportButton))
+        layout.addStretch(1)
+        slicer.mrmlScene.AddObserver(slicer.mrmlScene.StartCloseEvent, lambda *_: self._forget())
+
+    def _buildVisits(self, form: qt.QFormLayout) -> None:
+        self.entries = table()
+        self.entries.setEditTriggers(qt.QAbstractItemView.AllEditTriggers)
+        self.entries.toolTip = _("Visits with dates are put in order. Click a date to type it, as YYYY-MM-DD.")
+        self.entries.connect("cellChanged(int,int)", lambda *_: qt.QTimer.singleShot(0, self._act(self._keepEntries)))
+        self.resultBox = comboBox({})
+        self.addResultButton = button(_("Add this result"), _("One from the scene."), self._act(self._addResult))
+        self.addFolderButton = button(
+            _("Add a folder..."), _("Scans, or a result."), lambda: askForFolder(_("A visit's folder"), self.addPath)
+        )
+        self.addFileButton = button(
+            _("Add labels..."), _("A segmentation file."), lambda: self.addPath(qt.QFileDialog.getOpenFileName())
+        )
+        self.removeButton = button(_("Remove"), _("The chosen visit."), self._act(self._remove))
+        self.baseline, self.targets = qt.QSpinBox(), qt.QLineEdit()
+        self.baseline.minimum = 1
+        self.targets.placeholderText = _("The largest measurable ones; or 1, 3")
+        self._regions = {"": _("Automatic")} | {name: _(REGIONS[name].title) for name in NESTED_REGIONS}
+        self.regionBox = comboBox(self._regions, self._act(self._keepChoices))
+        self.baseline.connect("valueChanged(int)", lambda _value: self._act(self._keepChoices)())
+        self.targets.connect("textChanged(QString)", lambda _text: self._act(self._keepChoices)())
+        form.addRow(self.entries)
+        form.addRow(row(self.resultBox, self.addResultButton))
+        form.addRow(row(self.addFolderButton, self.addFileButton, self.removeButton))
+        for title, widget in [
+            (_("Baseline:"), self.baseline),
+            (_("Region:"), self.regionBox),
+            (_("Targets:"), self.targets),
+        ]:
+            form.addRow(title, widget)
+
+    def setActive(self, active: bool) -> None:
+        listeners = sharedWorkbench().listeners
+        if self._refresh in listeners:
+            listeners.remove(self._refresh)
+        if active:
+            listeners.append(self._refresh)
+            self._act(self._show)()
+
+    def addPath(self, path: str) -> None:
+        if path:
+            self._act(lambda: self.state.setEntries([*self.state.entries, Entry(Path(path).name, path)]))()
+
+    def export(self, folder: str) -> None:
+        def write(followUp: FollowUp) -> None:
+            from brain_tumor_symmetry.longitudinal.files import write_follow_up
+
+            write_follow_up(followUp, Path(folder))
+
+        with self.jobs.attempt():
+            if self._followUp and not self.state.isStale:
+                write(self._followUp)
+            else:
+                self._compare(write)
+
+    def _act(self, action: Callable[[], object]) -> Callable[[], None]:
+        def slot() -> None:
+            with self.jobs.attempt():
+                action()
+
+        return slot
+
+    def _refresh(self) -> None:
+        if self.state.isStale:
+            self.state.clear()
+            self.jobs.message = _("A visit's result has changed. Compare again.")
+        node, entries = self.state.node, self.state.entries
+        columns = {_("Visit"): [one.name for one in entries], _("Date"): [one.date for one in entries]}
+        if self._typed() != [(one.name, one.date) for one in entries] or not entries:
+            showTable(self.entries, columns)
+        fill(self.resultBox, {one.node.GetID(): one.segmentation.GetName() for one in allRecords(slicer.mrmlScene)})
+        self.addResultButton.enabled = bool(self.resultBox.count)
+        with quiet(self.baseline), quiet(self.targets):
+            self.baseline.maximum = max(len(entries) - 1, 1)
+            self.baseline.value = int(node.GetParameter("baseline") or 1)
+            if self.targets.text != node.GetParameter("targets"):
+                self.targets.text = node.GetParameter("targets")
+        fill(self.regionBox, self._regions, node.GetParameter("region"))
+        self.compareButton.text = _("Cancel") if self.jobs.running else _("Compare")
+        self.compareButton.enabled = len(entries) > 1
+        self.compareButton.toolTip = _("Register and compare.") if len(entries) > 1 else _("Add at least two visits.")
+        showProgress(self.progressBar, self.jobs)
+        say(self.message, self.jobs.message)
+        self._showTables()
+
+    def _showTables(self) -> None:
+        node = self.state.node
+        visits = columnsOf(node.GetNodeReference(roles.VISIT_TABLE))
+        names = visits.pop("Visit", [])
+        sideways = {name: [cells[at] for cells in visits.values()] for at, name in enumerate(names)}
+        showTable(self.visits, {"": [_(title) for title in visits]} | sideways, mostRows=10)
+        showTable(self.lesions, columnsOf(node.GetNodeReference(roles.LESION_TABLE)))
+        say(self.remarks, node.GetParameter("remarks"))
+        changes = reversed(referenced(node, roles.CHANGES))
+        fill(self.changeBox, {change.GetID(): change.GetName() for change in changes})
+        self.exportButton.enabled = bool(names)
+
+    def _typed(self) -> list[tuple[str, str]]:
+        return [
+            (self.entries.item(at, 0).text(), self.entries.item(at, 1).text()) for at in range(self.entries.rowCount)
+        ]
+
+    def _keepEntries(self) -> None:
+        typed = zip(self.state.entries, self._typed(), strict=True)
+        self.state.setEntries([replace(entry, name=name, date=date) for entry, (name, date) in typed])
+
+    def _keepChoices(self) -> None:
+        choices = {"baseline": self.baseline.value, "region": self.regionBox.currentData, "targets": self.targets.text}
+        for name, value in choices.items():
+            self.state.node.SetParameter(name, str(value))
+        self.state.clear()
+
+    def _addResult(self) -> None:
+        self.state.addRecord(Record(slicer.mrmlScene.GetNodeByID(self.resultBox.currentData)))
+
+    def _remove(self) -> None:
+        self.state.setEntries([one for at, one in enumerate(self.state.entries) if at != self.entries.currentRow()])
+
+    def _compareOrCancel(self) -> None:
+        if self.jobs.running:
+            self.jobs.cancel()
+        else:
+            self._compare(lambda _followUp: None)
+
+    def _compare(self, then: Callable[[FollowUp], None]) -> None:
+        ensureRequirements()
+        if not re.fullmatch(r"[0-9,; ]*", self.targets.text):
+            raise InputError(_("Targets are the numbers of the baseline's lesions, as in 1, 3."))
+        targets = [int(number) for number in re.findall(r"\d+", self.targets.text)]
+        readers, baseline, region = self.state.readers(), self.baseline.value, self.regionBox.currentData or None
+        basis = self.state.basis
+
+        def work(progress: Progress) -> FollowUp:
+            visits = [read(progress) for read in readers]
+            progress(Stage.MEASURE)
+            return compare_visits(visits, baseline=baseline, region=region, targets=targets)
+
+        def done(followUp: FollowUp) -> None:
+            if basis != self.state.basis:
+                raise InputError(_("The visits were changed during the run. Compare again."))
+            self._followUp = followUp
+            self.state.store(followUp)
+            self._showTables()
+            self._show()
+            then(followUp)
+
+        self.jobs.start(work, done)
+
+    def _show(self) -> None:
+        if self.state.node.GetNodeReference(roles.VISIT_TABLE) and not self.state.isStale:
+            views.showOnly(None)
+            follow_up_views.showFollowUp(
+                self.state.node, slicer.mrmlScene.GetNodeByID(self.changeBox.currentData or "")
+            )
+
+    def _forget(self) -> None:
+        self.jobs.cancel()
+        self._followUp, self.jobs.message = None, ""

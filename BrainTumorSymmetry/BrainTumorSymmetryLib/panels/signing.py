@@ -1,0 +1,86 @@
+"""The reader's sign-off, and export."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import qt
+import slicer
+import slicer.util
+from slicer.i18n import tr as _
+
+from brain_tumor_symmetry.report.building import signed
+from brain_tumor_symmetry.report.model import REVIEW_STATUSES, UNREVIEWED
+
+from ..scene.edits import finishDrawing
+from ..scene.exporting import export
+from ..scene.record import Record
+from ..scene.storing import storeReport
+from ..scene.volumes import dicomFilesOf
+from .part import Part
+from .widgets import askForFolder, button, checkBox, label, row, say, section
+from .workbench import Workbench
+
+
+class SigningPart(Part):
+    def __init__(self, bench: Workbench, method: Callable[[], str], layout: qt.QVBoxLayout) -> None:
+        super().__init__(bench, method)
+        form = self._form = section(layout, _("Sign off and export"))
+        self.reader, self.comment, self.status = qt.QLineEdit(), qt.QLineEdit(), label()
+        self.reader.placeholderText, self.comment.placeholderText = _("Reader"), _("Comment")
+        titles = _("Withdraw"), _("Accepted"), _("Corrected"), _("Rejected")
+        self.buttons = {
+            status: button(
+                title, _("With the reader, the comment and today's date."), self.act(self.sign, status), True
+            )
+            for status, title in zip(REVIEW_STATUSES, titles, strict=True)
+        }
+        self.buttons[UNREVIEWED].checkable = False
+        self.dicomBox = checkBox(_("DICOM SEG"), _("Needs scans that were loaded from DICOM. It names the patient."))
+        self.stlBox = checkBox(_("STL"), _("The surfaces."))
+        self.exportButton = button(_("Export..."), _("The report and the labels, into a folder."), self._askAndExport)
+        self.openButton = button(_("Open the report"), _("In your browser."), self._openReport)
+        signs = [*self.buttons.values()]
+        for widget in (row(self.reader, self.comment), row(*signs[1:], signs[0]), self.status):
+            form.addRow(widget)
+        form.addRow(row(self.exportButton, self.dicomBox, self.stlBox, self.openButton))
+        self._shown: object = None
+        self._exported: tuple[str, Path] | None = None
+
+    def refresh(self, record: Record | None) -> None:
+        self._form.parentWidget().enabled = record is not None
+        report = record.report if record else None
+        review = report.review if report else None
+        if (basis := (record, review)) != self._shown:
+            self._shown = basis
+            self.reader.text = (review and review.reader) or self.reader.text
+            self.comment.text = (review and review.comment) or ""
+        for status, widget in self.buttons.items():
+            widget.checked = review is not None and review.status == status
+        self.buttons[UNREVIEWED].visible = isSigned = review is not None and review.status != UNREVIEWED
+        say(self.status, _("Signed off on {date}.").format(date=review.date) if review and isSigned else "")
+        scan = record.volumes.get(str(report.reference)) if record and report else None
+        self.dicomBox.enabled = scan is not None and bool(dicomFilesOf(scan))
+        self.stlBox.enabled = report is not None and not report.area_unit
+        self.openButton.visible = bool(
+            record and self._exported and self._exported[0] == record.node.GetParameter("report")
+        )
+
+    def sign(self, status: str) -> None:
+        record = self.bench.record()
+        finishDrawing(record)
+        storeReport(record, signed(record.report, status, self.reader.text, self.comment.text))
+        self.bench.history.clear()
+
+    def export(self, folder: str) -> None:
+        with self.bench.acting(), slicer.util.WaitCursor():
+            record = self.bench.record()
+            dicomSeg, stl = (box.enabled and box.checked for box in (self.dicomBox, self.stlBox))
+            export(record, self.bench.study(record.report.reference), Path(folder), dicomSeg=dicomSeg, stl=stl)
+            self._exported = record.node.GetParameter("report"), Path(folder)
+
+    def _askAndExport(self) -> None:
+        askForFolder(_("A folder for this result"), self.export)
+
+    def _openReport(self) -> None:
+        if self._exported:
+            qt.QDesktopServices.openUrl(qt.QUrl.fromLocalFile(str(self._exported[1] / "report.html")))

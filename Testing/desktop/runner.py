@@ -1,0 +1,61 @@
+"""Runs every scenario in one desktop Slicer, and writes down what failed or was logged. test_panels.py starts it."""
+
+import importlib
+import json
+import logging
+import os
+import re
+import sys
+import traceback
+from pathlib import Path
+
+import qt
+import slicer
+
+LOG = Path(slicer.app.errorLogModel().filePath).open(encoding="utf-8", errors="replace")  # noqa: SIM115
+LOADED_AT_START = "brain_tumor_symmetry.pipeline" in sys.modules
+sys.path[:0] = [os.environ["TESTS"], str(Path(os.environ["TESTS"], "scenarios"))]
+driver = importlib.import_module("driver")
+
+
+def new_errors():
+    """Those that say something: Slicer now and then logs an empty one as it starts."""
+    return "\n".join(re.findall(r"^\[(?:ERROR|CRITICAL)\].*?\) - +\S.*", LOG.read(), re.MULTILINE))
+
+
+def scenario_the_library_is_not_loaded_at_start(panel):
+    assert not LOADED_AT_START
+
+
+def scenario_the_log_is_really_watched(panel):
+    logging.error("Logged on purpose")
+    driver.settle()
+    assert "on purpose" in new_errors()
+
+
+def failure_of(scenario):
+    try:
+        slicer.mrmlScene.Clear()
+        scenario(driver.open_module())
+        slicer.mrmlScene.Clear()
+    except Exception:
+        return traceback.format_exc() + new_errors()
+    driver.settle()
+    return new_errors()
+
+
+try:
+    window = slicer.util.mainWindow()
+    window.resize(1600, 1000)
+    window.resizeDocks([slicer.util.findChild(window, "PanelDockWidget")], [520], qt.Qt.Horizontal)
+    slicer.util.setDataProbeVisible(False)
+    scenarios = dict(globals())
+    for file in sorted(Path(os.environ["TESTS"], "scenarios").glob("*.py")):
+        scenarios |= vars(importlib.import_module(file.stem))
+    failures = {name: failure_of(scenarios[name]) for name in os.environ["SCENARIOS"].split()}
+    (driver.WORK / "failures.json").write_text(json.dumps(failures), "utf-8")
+except Exception:
+    traceback.print_exc()
+    slicer.util.exit(1)
+else:
+    slicer.util.exit(0)

@@ -1,0 +1,124 @@
+import numpy as np
+import slicer
+from driver import *
+
+
+def show_every_exhibit(panel):
+    box = panel.exhibits.box
+    for title in [box.itemData(at) for at in range(1, box.count)][:16]:
+        choose(box, title)
+        assert panel.exhibits.display.node or panel.exhibits.display.table.visible, title
+
+
+def scenario_the_symmetry_module_plots_its_features_and_follows_a_threshold(_panel):
+    load(HEAD)
+    panel = open_module("Hemispheres")
+    apply(panel)
+    assert plotted() == ["Mean difference", "Threshold", "Flagged slices"]
+    screenshot("hemispheres")
+    slide(panel, "votes_needed", 3)
+    slide(panel, "area_threshold_mm2", 2000)
+    assert plotted() == ["Mean difference", "Threshold"]
+    choose(panel.exhibits.box, "Skull-stripping histogram")
+    assert plotted() == ["T1 against matched T1C", "Skull threshold"]
+    show_every_exhibit(panel)
+
+
+def scenario_the_patches_module_steps_through_small_lesions(_panel):
+    flair = load(HEAD, ["flair"])["flair"]
+    for corner in [(55, 45, 60), (60, 70, 58)]:
+        slicer.util.arrayFromVolume(flair)[tuple(slice(at, at + 3) for at in corner)] = 800
+    slicer.util.arrayFromVolumeModified(flair)
+    panel = open_module("Patches")
+    apply(panel)
+    assert slicer.util.arrayFromVolume(overlay()).max() == 4
+    assert len(report(panel)["lesions"]) == 3
+    for button in (panel.lesions.keepButton, panel.lesions.keepButton, panel.lesions.rejectButton):
+        button.click()
+    assert (len(report(panel)["lesions"]), panel.lesions.list.currentRow()) == (2, 1)
+    screenshot("patches")
+
+
+def scenario_a_picture_gets_areas_in_pixels(_panel):
+    slicer.util.loadVolume(str(WORK / "flair.png"), {"singleFile": True})
+    assert "needs a 3D scan" in open_module().run.applyButton.toolTip
+    for suffix in ("Patches", "Texture"):
+        apply(panel := open_module(suffix))
+        assert cells(panel.run.volumes)[0][1].endswith(" px")
+        assert 250 < shown_ml(panel) < 700
+        assert set(report(panel)["volumes_ml"].values()) == {None}
+
+
+def scenario_a_stroke_updates_the_texture_result_without_new_features(_panel):
+    load(HEAD, ["t1c", "flair"])
+    panel = open_module("Texture")
+    apply(panel)
+    screenshot("texture")
+    features = panel.bench.analysis("texture").evidence.features
+    show_every_exhibit(panel)
+    choose(panel.exhibits.box, "Confusion matrix")
+    assert cells(panel.exhibits.display.table)[0][0] == "Tumor"
+    panel.strokes.drawButton.click()
+    click_at((-31, 4, 32))
+    wait_until(lambda: report(panel)["method_details"]["marked_by_the_user"] == ["Tumor"])
+    assert panel.bench.analysis("texture").evidence.features is features
+    assert slicer.util.selectedModule() == "SegmentEditor"
+
+
+def scenario_the_rough_sets_module_has_both_approximations_and_granules(_panel):
+    t1c = load(HEAD)["t1c"]
+    panel = open_module("RoughSets")
+    bounds = apply(panel).part("bounds")
+    screenshot("rough-sets")
+    sizes = [mask_of(bounds, f"Whole tumor, {word} approximation", t1c).sum() * 0.008 for word in ("lower", "upper")]
+    assert np.allclose(sizes, report(panel)["ranges_ml"]["whole_tumor"])
+    panel.signing.export(str(WORK / "bounded"))
+    assert array_in(WORK / "bounded" / "bounds.seg.nrrd").sum() == array_in(WORK / "rough" / "bounds.seg.nrrd").sum()
+    show_every_exhibit(panel)
+
+
+def scenario_compare_runs_what_applies_and_leaves_the_result(panel):
+    load(HEAD, ["t1c", "flair"])
+    apply(panel)
+    before, study = report(panel), panel.bench.prepared.study
+    panel.compare.button.click()
+    finish(panel)
+    rows = cells(panel.compare.display.table)
+    assert [row[0] for row in rows] == ["network", "symmetry", "patches", "texture"]
+    assert all(0.7 < float(row[4]) <= 1 for row in rows)
+    assert slicer.util.arrayFromVolume(overlay()).max() == 3
+    assert (report(panel), panel.bench.prepared.study) == (before, study)
+
+
+def scenario_follow_up_compares_a_result_in_the_scene_with_a_folder(main):
+    flair = load(HEAD, ["t1c", "flair"])["flair"]
+    first = apply(main)
+    panel = open_module("FollowUp")
+    panel.addPath(str(WORK / "later"))
+    panel.addResultButton.click()
+    for row, day in enumerate(["2025-04-11", "2025-01-01"]):
+        panel.entries.item(row, 1).setText(day)
+        settle()
+    panel.compareButton.click()
+    finish(panel)
+    screenshot("follow-up")
+    assert {row[0]: row[2] for row in cells(panel.visits)}["RANO 2.0, volume"] == "progression"
+    assert cells(panel.lesions)[0][0] == "1 (target)"
+    assert [background(f"TumorVisit{number}").GetName() for number in (1, 2)] == ["Visit 1", "Visit 2"]
+    assert plotted()[0] == "Enhancing tumor"
+    grown = slicer.util.getNode("Visit 2 change").GetSegmentation().GetSegment("Grown")
+    assert grown.GetRepresentation("Closed surface").GetNumberOfPolys() > 0
+    panel.export(str(WORK / "followed"))
+    assert (
+        json.loads((WORK / "followed" / "follow-up.json").read_text("utf-8"))["visits"][1]["response"]["from_baseline"][
+            "days"
+        ]
+        == 100
+    )
+    paint(first.segmentation, "Label_3", flair, np.s_[40:45, 40:45, 60:65])
+    wait_until(lambda: "Compare again" in panel.message.text)
+    assert cells(panel.visits) == []
+    reopen_scene()
+    panel.compareButton.click()
+    finish(panel)
+    assert cells(panel.lesions)[1][2] == "vanished"
