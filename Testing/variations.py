@@ -130,3 +130,20 @@ def grown(image, tumor, factor, order=1):
     voxels = image.voxels.copy()
     voxels[box] = ndimage.map_coordinates(image.voxels, np.moveaxis(grid.to_index(sources), -1, 0), order=order)
     return replace(image, voxels=voxels)
+
+
+def random_motion(rng, grid, shift_mm, degrees):
+    axis, direction = (one / np.linalg.norm(one) for one in rng.standard_normal((2, 3)))
+    matrix = turn(grid, degrees * axis)
+    matrix[:3, 3] += shift_mm * direction
+    return matrix
+
+
+def thickened(image, axis, thickness_mm):
+    """Averaged into slices along an array axis."""
+    factors = np.ones(3)
+    factors[axis] = thickness_mm / image.grid.spacing_mm[axis]
+    reach = int(np.ceil((factors[axis] - 1) / 2))
+    weights = np.clip(factors[axis] / 2 + 0.5 - np.abs(np.arange(-reach, reach + 1)), 0, 1)
+    voxels = ndimage.correlate1d(image.voxels.astype(np.float32), weights / weights.sum(), axis)
+    return Image(Image(voxels, image.grid).on(grid := image.grid.resized(factors)), grid, image.source)

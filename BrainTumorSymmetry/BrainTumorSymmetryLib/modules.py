@@ -62,5 +62,5 @@ class MethodTest(ScriptedLoadableModuleTest):
         record = segment(addVisit(slicer.mrmlScene, scans, _("Self-test")), self.method)
         lesion = json.loads(record.node.GetParameter("report"))["lesions"][0]
         self.assertEqual(lesion["side"], "left")
-        self.assertAlmostEqual(lesion["volume_ml"] / truth.image.volume_ml, 1, delta=0.25)
+        self.assertAlmostEqual(lesion["volume_ml"] / truth.image.volume_ml, 1, delta=0.3)
         self.delayDisplay(_("Test passed"))

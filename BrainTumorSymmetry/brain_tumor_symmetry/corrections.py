@@ -18,14 +18,17 @@ _REACH_MM, _SPACING_MM = 40, 2.0
 
 @dataclass(frozen=True)
 class _Odds:
-    """The log odds that a voxel is as wrong as the clicked one: a constant, and a weight for each of `_features`."""
+    """The log odds that a voxel is as wrong as the clicked one: a constant, and a weight for each click feature."""
 
     constant: float
     weights: tuple[float, ...]
 
 
 # A logistic regression on simulated clicks. `python -m Training.clicks` fits it.
-_ODDS = {True: _Odds(0, (0,) * 8), False: _Odds(0, (0,) * 8)}
+_ODDS = {
+    True: _Odds(3.04, (0.09, -2.2, -0.97, -0.75, -0.32, 1.16, 1.01, 0.22)),
+    False: _Odds(0.71, (-0.3, -0.91, -1.55, 1.01, -1.01, 1.31, 1.09, 0.2)),
+}
 
 
 def clicked(labels: Labels, point: Array, add: bool, study: Study, likelihoods: Sequence[Image]) -> Labels:

@@ -16,6 +16,7 @@ from brain_tumor_symmetry.io.itk import write_itk
 from brain_tumor_symmetry.io.nifti import write_nifti
 
 FILES = {"labels.nii.gz", "brain.nii.gz", "segmentation.seg.nrrd", "report.json", "report.html", "volumes.csv"}
+FILES |= {"t1.tfm", "t2.tfm", "flair.tfm"}
 
 
 def run(*arguments):

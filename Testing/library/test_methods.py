@@ -10,6 +10,8 @@ from brain_tumor_symmetry.evaluation.scores import compare
 from brain_tumor_symmetry.methods import METHODS
 from brain_tumor_symmetry.phantom.head import synthetic_head
 from brain_tumor_symmetry.pipeline import segment_scans
+from brain_tumor_symmetry.prepare.preparation import prepare
+from brain_tumor_symmetry.report.tables import region_rows
 from variations import dice, doubled, moved, reordered, rescanned, turn
 
 
@@ -23,9 +25,17 @@ def real(glioma, method):
     return segment_scans(glioma[0], method=method)
 
 
+def lowest_dice(labels, truth):
+    return min(scores.voxels.dice for scores in compare(labels, truth).values() if scores)
+
+
+def fewest(scans, method):
+    return {name: scans[name] for name in METHODS[method].needs or ["flair"]}
+
+
 def test_the_synthetic_tumor_is_outlined_in_all_its_parts(head, method):
     result = segment_scans(head[0], method=method)
-    assert min(scores.voxels.dice for scores in compare(result.labels, head[1]).values()) > 0.85
+    assert lowest_dice(result.labels, head[1]) > 0.85
     assert [lesion.side for lesion in result.report.lesions] == ["left"]
 
 
@@ -38,34 +48,36 @@ def test_a_synthetic_tumor_on_the_midline_is_found_whole(method):
 
 def test_a_healthy_synthetic_head_has_no_tumor(method):
     report = segment_scans(synthetic_head(None, spacing_mm=2)[0], method=method).report
-    assert (report.lesions, set(report.volumes_ml.values())) == ([], {0})
+    assert (report.lesions, set(report.volumes_ml.values()) - {None}) == ([], {0})
 
 
-def test_flair_alone_measures_only_the_whole_tumor(head, method):
-    result = segment_scans({"flair": head[0]["flair"]}, method=method)
+def test_scans_without_t1c_measure_only_the_whole_tumor(head, method):
+    result = segment_scans(fewest(head[0], method), method=method)
     assert [name for name, volume in result.report.volumes_ml.items() if volume is not None] == ["whole_tumor"]
     assert np.unique(result.labels.image.voxels).tolist() == [0, 2]
 
 
 def test_a_scan_without_orientation_has_no_side(head, method):
-    flair = head[0]["flair"]
-    report = segment_scans({"flair": replace(flair, grid=replace(flair.grid, oriented=False))}, method=method).report
+    scans = {
+        name: replace(one, grid=replace(one.grid, oriented=False)) for name, one in fewest(head[0], method).items()
+    }
+    report = segment_scans(scans, method=method).report
     assert [lesion.side for lesion in report.lesions] == [None]
 
 
+@pytest.mark.parametrize("method", ["network", "symmetry"])
 def test_a_lesion_that_is_too_small_is_listed_and_left_out(head, method):
     report = segment_scans(head[0], method=method, settings={"min_lesion_ml": 100}).report
     assert (report.lesions, report.dropped_candidates[0].reason) == ([], "too small")
 
 
 def test_a_real_glioma_matches_the_expert(glioma, real):
-    assert min(scores.voxels.dice for scores in compare(real.labels, glioma[1]).values()) > 0.75
+    assert lowest_dice(real.labels, glioma[1]) > 0.75
 
 
 def test_another_axis_order_gives_the_same_mask(glioma, real, method):
     scans = {name: reordered(scan, (2, 0, 1), [0, 2]) for name, scan in glioma[0].items()}
-    scores = compare(segment_scans(scans, method=method).labels, real.labels)
-    assert min(one.voxels.dice for one in scores.values()) >= 0.99
+    assert lowest_dice(segment_scans(scans, method=method).labels, real.labels) >= 0.99
 
 
 def test_a_head_tilted_by_twenty_degrees_gives_nearly_the_same_mask(glioma, real, method):
@@ -75,8 +87,9 @@ def test_a_head_tilted_by_twenty_degrees_gives_nearly_the_same_mask(glioma, real
     assert compare(back, real.labels)["whole_tumor"].voxels.dice >= 0.9
 
 
-def test_a_real_tumor_made_symmetric_is_still_found(glioma, real, method):
-    plane = real.study.plane
+@pytest.mark.parametrize("method", ["network", "symmetry"])
+def test_a_real_tumor_made_symmetric_is_still_found(glioma, method):
+    plane = prepare(glioma[0]).plane
     side = np.sign(plane.distance_mm(glioma[1].image.points()).mean())
     result = segment_scans({name: doubled(scan, plane, side) for name, scan in glioma[0].items()}, method=method)
     assert dice(result.labels.mask("whole_tumor"), doubled(glioma[1].image, plane, side).voxels > 0) > 0.8
@@ -101,5 +114,7 @@ def test_any_slider_position_gives_valid_labels_without_analyzing_again(head, me
 
 
 def test_a_tumor_that_the_scan_cuts_off_is_reported_as_such(head, method):
-    report = segment_scans({"flair": head[0]["flair"].crop(np.s_[0:62, 0:114, 0:95])}, method=method).report
-    assert "edge of the scan" in report.warnings[-1]
+    scans = {name: scan.crop(np.s_[0:62, 0:114, 0:95]) for name, scan in fewest(head[0], method).items()}
+    report = segment_scans(scans, method=method).report
+    assert (report.incomplete, report.ranges_ml) == (True, {})
+    assert region_rows(report)[0].size_text.startswith("at least")

@@ -1,10 +1,8 @@
 import itertools
 import os
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from brain_tumor_symmetry.methods.network.sharpen import sharpened
 
 from brain_tumor_symmetry import InputError
 from brain_tumor_symmetry.grid import Grid
@@ -13,9 +11,10 @@ from brain_tumor_symmetry.labels import Shows
 from brain_tumor_symmetry.methods.network.doubt import doubtful_volumes, volume_ranges
 from brain_tumor_symmetry.methods.network.encoding import with_mirror
 from brain_tumor_symmetry.methods.network.parameters import NetworkParameters
-from brain_tumor_symmetry.methods.network.steps import NetworkEvidence, decide
+from brain_tumor_symmetry.methods.network.steps import NetworkEvidence, analyze, decide
 from brain_tumor_symmetry.networks import SHIPPED
 from brain_tumor_symmetry.pipeline import segment_scans
+from brain_tumor_symmetry.prepare.preparation import prepare
 from brain_tumor_symmetry.sequences import SEQUENCES
 from variations import ball, dice, with_nodules
 
@@ -48,7 +47,7 @@ def evidence(*lesions):
     for center, radius, probability in lesions:
         probabilities[0][ball(GRID, center, radius)] = probability
     doubt = doubtful_volumes(probabilities, GRID.voxel_ml)
-    return NetworkEvidence(GRID, probabilities, GRID, probabilities, Shows(True, True), doubt, {}, "")
+    return NetworkEvidence(GRID, probabilities, GRID, probabilities, Shows(True, True), doubt, None, {}, "")
 
 
 def test_a_doubtful_candidate_is_left_out_flagged_and_can_be_accepted():
@@ -79,12 +78,11 @@ def test_a_range_is_the_volume_give_or_take_and_never_negative():
     assert ranges == {"a": (7, 13), "b": (0, 4)}
 
 
-def test_sharpening_recovers_a_ring_thinner_than_the_networks_voxels():
-    ring = Image(ball(GRID, (20, 20, 20), 12) & ~ball(GRID, (20, 20, 20), 10.5), GRID)
-    coarse = Image(ring.averaged_on(grid := Grid.around(GRID.corners, 2)), grid)
-    fine = sharpened(coarse, replace(ring, voxels=5 * ring.voxels.astype(np.float32)))
-    assert dice(coarse.on(GRID) > 0.5, ring.voxels) < 0.8
-    assert dice(fine > 0.5, ring.voxels) > 0.95
+def test_the_edge_network_outlines_a_real_ring_better_than_the_coarse_one(glioma):
+    evidence = analyze(prepare(glioma[0]), NetworkParameters())
+    truth = Image(glioma[1].mask("enhancing"), glioma[1].image.grid).mask_on(evidence.grid)
+    coarse = Image(evidence.coarse[2], evidence.coarse_grid).on(evidence.grid)
+    assert dice(evidence.probabilities[2] > 0.35, truth) > dice(coarse > 0.35, truth)
 
 
 def test_the_mirror_channels_are_differences_between_the_hemispheres():

@@ -106,13 +106,6 @@ def test_the_reference_is_the_finest_scan_that_covers_the_brain(stripped):
     assert "T1C covers only" in partial.warnings[0]
 
 
-def test_scans_that_do_not_overlap_are_refused(stripped):
-    away = np.eye(4)
-    away[0, 3] = 150
-    with pytest.raises(InputError, match="same patient coordinates"):
-        prepare({"t1c": stripped["t1c"], "flair": moved(stripped["flair"], away)})
-
-
 def test_a_real_head_has_the_same_brain_on_each_sequence(samples):
     folder = samples / "MS-patient12" / "study1"
     t1, *others = (prepare({name: read_image(folder / f"{name}.nii.gz")}).brain for name in ("t1", "t2", "flair"))

@@ -7,7 +7,11 @@ def scene(tmp_path):
     """A real MRML scene, without the application."""
     scene, application = slicer.vtkMRMLScene(), slicer.vtkSlicerApplicationLogic()
     application.SetMRMLScene(scene)
-    logics = [slicer.vtkSlicerVolumesLogic(), slicer.vtkSlicerSegmentationsModuleLogic()]
+    logics = [
+        slicer.vtkSlicerVolumesLogic(),
+        slicer.vtkSlicerSegmentationsModuleLogic(),
+        slicer.vtkSlicerMarkupsLogic(),
+    ]
     for logic in logics:
         logic.SetMRMLApplicationLogic(application)
         logic.SetMRMLScene(scene)

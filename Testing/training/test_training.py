@@ -9,13 +9,16 @@ torch = pytest.importorskip("torch", reason="the training extra is not installed
 from Training.cases import load_case  # noqa: E402
 
 from brain_tumor_symmetry.io.nifti import write_nifti  # noqa: E402
-from brain_tumor_symmetry.networks import Network  # noqa: E402
+from brain_tumor_symmetry.networks import SHIPPED, Network  # noqa: E402
 from brain_tumor_symmetry.pipeline import segment_scans  # noqa: E402
 from brain_tumor_symmetry.prepare.preparation import prepare  # noqa: E402
-from Training.__main__ import RECIPES, train  # noqa: E402
+from Training.__main__ import train  # noqa: E402
+from Training.clicks import fit_odds  # noqa: E402
 from Training.export import export  # noqa: E402
 from Training.fitting import fit  # noqa: E402
+from Training.loading import load_case  # noqa: E402
 from Training.model import UNet  # noqa: E402
+from Training.networks import TUMOR  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +40,8 @@ def cases(folder, tmp_path_factory):
 
 
 def test_samples_have_nested_targets_and_no_core_without_t1c(cases):
-    samples = [RECIPES["tumor"].sample(np.random.default_rng(seed), cases) for seed in range(30)]
+    loaded = [case.loaded("cpu", TUMOR.spacing_mm) for case in cases]
+    samples = [[part.numpy() for part in TUMOR.sample(np.random.default_rng(seed), loaded)] for seed in range(30)]
     for inputs, targets, weights in samples:
         assert np.isfinite(inputs).all()
         assert not inputs[[0, 2]].any()
@@ -47,8 +51,8 @@ def test_samples_have_nested_targets_and_no_core_without_t1c(cases):
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(cases, tmp_path, monkeypatch):
-    monkeypatch.setattr("Training.fitting._CHECKPOINT_STEPS", 2)
-    recipe = replace(RECIPES["tumor"], build=partial(UNet, 8, 3, (4, 8)), steps=4, batch=1)
+    monkeypatch.setattr("Training.fitting._CHECKPOINT_STEPS", {"cpu": 2})
+    recipe = replace(TUMOR, build=partial(UNet, 8, 3, (4, 8)), batch=1)
     lives = iter([True] * 3)
 
     def fragile(rng, cases):
@@ -57,8 +61,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cases, tmp_path, monkeyp
         return recipe.sample(rng, cases)
 
     with pytest.raises(KeyboardInterrupt):
-        fit(replace(recipe, sample=fragile), cases, tmp_path / "broken.pt", 7, "cpu", 0)
-    resumed, whole = (fit(recipe, cases, tmp_path / name, 7, "cpu", 0) for name in ("broken.pt", "whole.pt"))
+        fit(replace(recipe, sample=fragile), cases, 4, tmp_path / "broken", 7, "cpu")
+    resumed, whole = (fit(recipe, cases, 4, tmp_path / name, 7, "cpu") for name in ("broken", "whole"))
     torch.testing.assert_close(resumed.state_dict(), whole.state_dict())
 
 
@@ -71,8 +75,15 @@ def test_the_exported_network_computes_what_pytorch_does(tmp_path):
 
 
 def test_one_command_gives_weights_that_segment_loads(folder, head, tmp_path):
-    train(folder, tmp_path, {"tumor": 1, "brain": 1}, seed=0, device="cpu", workers=0)
+    train(folder, tmp_path, {"tumor": 1, "edge": 1, "brain": 1}, seed=0, device="cpu")
     (tmp_path / "brain.onnx").unlink()
     report = segment_scans(head[0], weights=tmp_path).report
     assert report.method_details["weights"] == Network(tmp_path / "tumor.onnx").checksum
     assert report.ranges_ml.keys() == report.volumes_ml.keys()
+
+
+def test_fitted_click_odds_fall_with_distance(samples):
+    case = samples / "BraTS2021_00003"
+    for constant, *weights in fit_odds({case: case / "seg.nii.gz"}, SHIPPED).values():
+        assert np.isfinite(constant)
+        assert 4 * weights[0] + 2 * weights[1] < 0

@@ -58,12 +58,14 @@ class ExhibitsPart(Part):
         super().__init__(bench, method)
         self.box = comboBox({}, self.act(self._keepChoice))
         form.addRow(_("Show:"), self.box)
-        self.display, self._chosen = Display(form), first
+        self.display, self._first, self._chosen = Display(form), first, first
         self._shown: object = None
 
     def refresh(self, record: Record | None) -> None:
         if self.bench.jobs.running:
             return
+        if record is None:
+            self._chosen = self._first
         analysis, parameters = self.bench.analysis(self.method()), self.state.parameters(self.method())
         text = record.node.GetParameter("report") if record else ""
         if (basis := (analysis, parameters, text, self._chosen)) == self._shown:

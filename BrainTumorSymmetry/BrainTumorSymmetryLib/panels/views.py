@@ -13,7 +13,7 @@ from brain_tumor_symmetry.report.pictures import telling_sequences
 from ..layouts import CHECKING, CONTRAST_VIEW, WITH_PLOT, registerLayouts
 from ..scene import record as roles
 from ..scene.inputs import Volume
-from ..scene.nodes import referenced
+from ..scene.nodes import nodesOf, referenced
 from ..scene.record import Record, allRecords
 
 _SLICE_VIEWS = ("Red", CONTRAST_VIEW, "Green", "Yellow")
@@ -86,9 +86,8 @@ def showLesion(lesion: Lesion) -> None:
 
 
 def jumpTo(point: Sequence[float]) -> None:
-    manager = slicer.app.layoutManager()
-    for name in manager.sliceViewNames():
-        manager.sliceWidget(name).mrmlSliceNode().JumpSliceByOffsetting(*point)
+    for view in nodesOf(slicer.mrmlScene, "vtkMRMLSliceNode"):
+        view.JumpSliceByOffsetting(*point)
 
 
 def aimCamera(view: slicer.qMRMLThreeDView, point: Sequence[float], distanceMm: float = 420) -> None:

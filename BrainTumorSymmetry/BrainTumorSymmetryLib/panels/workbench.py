@@ -18,7 +18,7 @@ from brain_tumor_symmetry.prepare.study import Study
 from brain_tumor_symmetry.progress import Progress, Stage
 
 from ..scene.edits import History, finishDrawing, follow, needsFollowing
-from ..scene.nodes import referenced
+from ..scene.nodes import nodesOf, referenced
 from ..scene.record import EDITING, LINES, Record
 from ..scene.runs import Prepared, Run
 from ..scene.segmentations import previewLabels
@@ -54,7 +54,7 @@ class Workbench(VTKObservationMixin):
         # Deferred, because a node has neither its name nor its file yet when the scene announces it.
         for event in (scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndBatchProcessEvent):
             self.addObserver(scene, event, self._deferSceneChange)
-        self.addObserver(scene, scene.StartCloseEvent, self._forget)
+        self.addObserver(scene, scene.StartCloseEvent, self._forget, priority=1)
         self.addObserver(scene, scene.StartSaveEvent, self._onEdited)
 
     def notify(self) -> None:
@@ -195,6 +195,9 @@ class Workbench(VTKObservationMixin):
         self.history.clear()
         self.prepared = self._previewed = self.previewSizes = self._shown = None
         self.jobs.message = ""
+        # Slicer 5.12 logs errors if it closes a scene whose segmentations have different segments. They go anyway.
+        for node in nodesOf(slicer.mrmlScene, "vtkMRMLSegmentationNode"):
+            slicer.mrmlScene.RemoveNode(node)
 
 
 @cache

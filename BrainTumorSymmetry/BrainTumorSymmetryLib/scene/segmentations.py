@@ -161,7 +161,11 @@ def _segment(
 
 def _labelmap(image: Image, grid: Grid) -> slicer.vtkOrientedImageData:
     """Of an image on the grid's lattice."""
-    image = image.crop(bounding_box(image.voxels, 1))
+    # With a margin where the grid has room, as one voxel of thickness has no surface.
+    tumor = image.trimmed()
+    around = tumor.grid.crop(tuple(slice(-1, size + 1) for size in tumor.grid.shape))
+    around = grid.crop(grid.box_around(around.corners))
+    image = Image(tumor.on(around, nearest=True), around)
     first = np.rint(grid.to_index(image.grid.affine[:3, 3])).astype(int)
     labelmap = slicer.vtkOrientedImageData()
     labelmap.SetImageToWorldMatrix(slicer.util.vtkMatrixFromArray(grid.ijk_to_ras))

@@ -42,7 +42,9 @@ def areaTable(report: Report) -> dict[str, list[float]]:
 
 
 def areaChart(report: Report) -> Chart:
-    series = [Series(name, range(len(areas)), areas) for name, areas in area_curves(report.slice_areas).items()]
+    series = [
+        Series(name, range(len(areas)), areas, color=color) for name, color, areas in area_curves(report.slice_areas)
+    ]
     return Chart(f"Slice ({report.slice_areas.axis})", "Area (mm²)", series)
 
 
@@ -94,7 +96,7 @@ def setChart(node: slicer.vtkMRMLPlotChartNode, chart: Chart) -> None:
             series.SetXColumnName("x")
             series.SetYColumnName("y")
             series.SetAndObserveTableNodeID(table.GetID())
-            series.SetColor(*PALETTE[number % len(PALETTE)])
+            series.SetColor(*(one.color or PALETTE[number % len(PALETTE)]))
             lines = {"line": series.LineStyleSolid, "guide": series.LineStyleDash, "points": series.LineStyleNone}
             series.SetLineStyle(lines[one.style])
             series.SetMarkerStyle(series.MarkerStyleCircle if one.style == "points" else series.MarkerStyleNone)

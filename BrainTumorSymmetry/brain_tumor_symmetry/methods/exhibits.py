@@ -27,6 +27,7 @@ class Series:
     x: ArrayLike
     y: ArrayLike
     style: Literal["line", "guide", "points"] = "line"
+    color: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)

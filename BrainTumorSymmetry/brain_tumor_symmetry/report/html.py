@@ -7,11 +7,10 @@ import numpy as np
 import PIL.Image
 
 from ..grid import Array
-from ..labels import NESTED_REGIONS, REGIONS
 from ..measurement.regions import SliceAreas
 from ..pipeline import Result
 from ..prepare.study import Study
-from ..segments import segments_of
+from ..segments import EDITABLE_SEGMENTS, segments_of
 from ..sequences import SEQUENCES
 from .pictures import VIEWS, Backdrop, embedded, layers_of, telling_sequences
 from .solids import solid_pictures
@@ -39,7 +38,7 @@ def report_html(result: Result) -> str:
         candidates=[candidate_row(one, report) for one in report.dropped_candidates],
         segments=segments_of(result.labels),
         figures=_figures(result, result.study) if result.study else {},
-        curves={} if report.area_unit else area_curves(report.slice_areas),
+        curves=area_curves(report.slice_areas),
         sequences=SEQUENCES,
     )
 
@@ -78,7 +77,10 @@ def _figures(result: Result, study: Study) -> dict[str, dict[str, str]]:
     return figures
 
 
-def area_curves(slices: SliceAreas) -> dict[str, list[float]]:
-    return {
-        REGIONS[name].title: areas for name, areas in slices.areas_mm2.items() if name in NESTED_REGIONS and any(areas)
-    }
+def area_curves(slices: SliceAreas) -> list[tuple[str, tuple[float, ...], list[float]]]:
+    """The title, color and areas of each nested region that has any."""
+    return [
+        (EDITABLE_SEGMENTS[name].name, EDITABLE_SEGMENTS[name].color, areas)
+        for name, areas in slices.areas_mm2.items()
+        if name in EDITABLE_SEGMENTS and any(areas)
+    ]

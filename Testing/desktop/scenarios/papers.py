@@ -17,7 +17,7 @@ def scenario_the_symmetry_module_plots_its_features_and_follows_a_threshold(_pan
     assert plotted() == ["Mean difference", "Threshold", "Flagged slices"]
     screenshot("hemispheres")
     slide(panel, "votes_needed", 3)
-    slide(panel, "area_threshold_mm2", 2000)
+    slide(panel, "mean_threshold", 0.2)
     assert plotted() == ["Mean difference", "Threshold"]
     choose(panel.exhibits.box, "Skull-stripping histogram")
     assert plotted() == ["T1 against matched T1C", "Skull threshold"]
@@ -106,6 +106,7 @@ def scenario_follow_up_compares_a_result_in_the_scene_with_a_folder(main):
     assert cells(panel.lesions)[0][0] == "1 (target)"
     assert [background(f"TumorVisit{number}").GetName() for number in (1, 2)] == ["Visit 1", "Visit 2"]
     assert plotted()[0] == "Enhancing tumor"
+    assert abs(slicer.app.layoutManager().sliceWidget("TumorVisit2").mrmlSliceNode().GetSliceOffset() - 32) < 5
     grown = slicer.util.getNode("Visit 2 change").GetSegmentation().GetSegment("Grown")
     assert grown.GetRepresentation("Closed surface").GetNumberOfPolys() > 0
     panel.export(str(WORK / "followed"))

@@ -1,0 +1,118 @@
+import csv
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import distributed
+import pytest
+
+from brain_tumor_symmetry import batch
+from brain_tumor_symmetry.cli import main
+from brain_tumor_symmetry.cohort.case import Case
+from brain_tumor_symmetry.cohort.rows import Row
+from brain_tumor_symmetry.cohort.workers import run_here
+from brain_tumor_symmetry.io.images import read_layers
+from brain_tumor_symmetry.io.itk import write_itk
+from brain_tumor_symmetry.io.nifti import write_nifti
+from brain_tumor_symmetry.phantom.head import synthetic_head
+
+
+def table(out):
+    return {row["case"]: row for row in csv.DictReader((out / "cohort.csv").read_text("utf-8").splitlines())}
+
+
+def times(out):
+    return {path.parent.name: path.stat().st_mtime_ns for path in out.glob("*/report.json")}
+
+
+@pytest.fixture(scope="module")
+def first_run(head, tmp_path_factory):
+    work = tmp_path_factory.mktemp("cohort")
+    flairs = {"a": head[0]["flair"], "=b & <c>": head[0]["flair"], "healthy": synthetic_head(None, 2)[0]["flair"]}
+    for name, flair in flairs.items():
+        (work / "in" / name).mkdir(parents=True)
+        write_nifti(flair, work / "in" / name / "flair.nii")
+    write_nifti(head[1].image, work / "in" / "a" / "seg.nii")
+    (work / "in" / "bad").mkdir()
+    (work / "in" / "bad" / "flair.nii").write_text("no image")
+    assert main(["batch", str(work / "in"), "--out", str(work / "out"), "--jobs", "2"]) == 1
+    return work
+
+
+def test_a_bad_case_costs_only_itself_and_the_doubtful_come_first(first_run):
+    rows = table(first_run / "out")
+    assert {name: row["status"] for name, row in rows.items()} == {
+        "'=b & <c>": "ok",
+        "a": "ok",
+        "bad": "failed",
+        "healthy": "ok",
+    }
+    assert "flair.nii" in rows["bad"]["reason"]
+    assert (float(rows["a"]["dice_whole_tumor"]) > 0.85, rows["a"]["enhancing_ml"]) == (True, "not measurable")
+    page = (first_run / "out" / "cohort.html").read_text("utf-8")
+    assert page.index("<b>bad") < page.index("<b>healthy") < page.index("<b>=b &amp; &lt;c&gt;")
+    assert 'src="./%3Db%20%26%20%3Cc%3E/thumbnail.jpg"' in page
+    assert (first_run / "out" / "a" / "thumbnail.jpg").exists()
+
+
+def test_a_rerun_does_only_what_has_changed_and_keeps_corrections(first_run):
+    root, out = first_run / "in", shutil.copytree(first_run / "out", first_run / "again")
+    before = times(out)
+    (image,), header = read_layers(out / "a" / "segmentation.seg.nrrd")
+    image.voxels[40:45, 40:45, 60:65] = 2
+    write_itk(image, out / "a" / "segmentation.seg.nrrd", header)
+    os.utime(root / "healthy" / "flair.nii")
+    batch(root, out=out, jobs=1)
+    assert [name for name, time in times(out).items() if time == before[name]] == ["=b & <c>"]
+    corrected = table(out)["a"]
+    assert float(corrected["whole_tumor_ml"]) - float(corrected["automatic_whole_tumor_ml"]) == pytest.approx(1)
+
+    batch(root, out=out, jobs=1, settings={"whole_threshold": 0.9})
+    rows = table(out)
+    assert (rows["a"]["whole_tumor_ml"], "is kept" in rows["a"]["flags"]) == (corrected["whole_tumor_ml"], True)
+    assert float(rows["'=b & <c>"]["whole_tumor_ml"]) < float(corrected["automatic_whole_tumor_ml"])
+
+
+def test_a_killed_worker_costs_only_its_case():
+    def work(case):
+        return os._exit(9) if case.name == "b" else Row(case.name, "ok")
+
+    rows = run_here(work, [Case(name) for name in "abcd"], jobs=2)
+    assert {row.case: row.status for row in rows} == {"a": "ok", "b": "failed", "c": "ok", "d": "ok"}
+
+
+def test_a_killed_batch_resumes(first_run, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "brain_tumor_symmetry",
+        "batch",
+        first_run / "in",
+        "--out",
+        tmp_path,
+        "--jobs",
+        "1",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while not list(tmp_path.glob("*/case.json")) and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+    done = times(tmp_path)
+    assert not (tmp_path / "cohort.csv").exists()
+    batch(first_run / "in", out=tmp_path, jobs=1)
+    assert done.items() < times(tmp_path).items()
+    assert table(tmp_path) == table(first_run / "out")
+
+
+def test_a_list_runs_on_a_real_scheduler_with_two_workers(first_run, tmp_path):
+    (tmp_path / "list.csv").write_text(f"case;flair\none;{first_run}/in/a/flair.nii\ntwo;{first_run}/in/bad/flair.nii")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=0, **options) as cluster:
+        one, two = batch(tmp_path / "list.csv", out=tmp_path / "out", scheduler=cluster.scheduler_address)
+    assert (one.final_ml["whole_tumor"], two.status) == (
+        float(table(first_run / "out")["a"]["whole_tumor_ml"]),
+        "failed",
+    )

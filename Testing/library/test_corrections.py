@@ -1,0 +1,56 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from brain_tumor_symmetry.corrections import clicked, editable_regions, moved_lesion, redrawn
+from brain_tumor_symmetry.evaluation.clicks import largest_error
+from brain_tumor_symmetry.grid import Grid
+from brain_tumor_symmetry.image import Image
+from brain_tumor_symmetry.labels import Labels, Shows
+from brain_tumor_symmetry.methods import METHODS
+from brain_tumor_symmetry.pipeline import Analysis
+from brain_tumor_symmetry.prepare.preparation import prepare
+from variations import ball, dice
+
+
+def row(values):
+    return Labels(Image(np.array([[values]], np.uint8), Grid((1, 1, len(values)), np.eye(4))), Shows(True, True))
+
+
+@pytest.mark.parametrize(
+    ("region", "drawn", "expected"),
+    [
+        ("enhancing", True, [3, 3, 3, 3, 3]),
+        ("enhancing", False, [0, 1, 2, 1, 4]),
+        ("tumor_core", True, [1, 1, 1, 3, 1]),
+        ("tumor_core", False, [0, 2, 2, 2, 4]),
+        ("whole_tumor", True, [2, 1, 2, 3, 2]),
+        ("whole_tumor", False, [0, 0, 0, 0, 4]),
+        ("cavity", True, [4, 4, 4, 4, 4]),
+        ("cavity", False, [0, 1, 2, 3, 0]),
+    ],
+)
+def test_drawing_one_region_keeps_them_nested(region, drawn, expected):
+    labels = row([0, 1, 2, 3, 4])
+    masks = editable_regions(labels) | {region: np.full((1, 1, 5), drawn)}
+    assert redrawn(labels, masks).image.voxels.ravel().tolist() == expected
+
+
+def test_a_lesion_moves_with_its_parts():
+    kept, left_out = moved_lesion(row([2, 3, 0, 0, 0, 0, 0, 0, 3, 1]), row([0] * 10), [0, 0, 8])
+    assert (kept.image.voxels.sum(), left_out.image.voxels.ravel()[-2:].tolist()) == (5, [3, 1])
+
+
+@pytest.mark.parametrize("add", [True, False])
+def test_a_click_on_an_error_mends_most_of_it_and_nothing_far_away(head, add):
+    method = METHODS["network"]
+    analysis = Analysis.of(prepare(head[0]), method, method.parameters())
+    truth, grid = head[1].mask("whole_tumor"), head[1].image.grid
+    error = ball(grid, (-31, 26, 32), 12) if add else ball(grid, (30, -30, 30), 9)
+    wrong = replace(head[1], image=Image(np.where(error, 2 * (not add), head[1].image.voxels).astype(np.uint8), grid))
+    point, adding = largest_error(Image(wrong.mask("whole_tumor"), grid), Image(truth, grid))
+    mended = clicked(wrong, point, adding, analysis.study, method.likelihoods(analysis.evidence)).mask("whole_tumor")
+    assert adding == add
+    assert (mended != truth)[error].sum() < 0.3 * (wrong.mask("whole_tumor") != truth).sum()
+    assert dice(mended, truth) > dice(wrong.mask("whole_tumor"), truth)

@@ -1,0 +1,106 @@
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from vtkmodules.vtkFiltersCore import vtkMassProperties
+from vtkmodules.vtkIOGeometry import vtkSTLReader
+
+from brain_tumor_symmetry import InputError, follow_up, measure, segment
+from brain_tumor_symmetry.io.atomic import replace_files
+from brain_tumor_symmetry.io.results import write_result
+from brain_tumor_symmetry.io.stl import write_stl
+from brain_tumor_symmetry.io.stored import folder_state, read_result
+from brain_tumor_symmetry.report.building import signed
+from brain_tumor_symmetry.surfaces import triangles_of
+from variations import reordered
+
+RELEASED = Path(__file__).parents[1] / "stored" / "0.1.0" / "result"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def first_result(head_folder, tmp_path_factory):
+    segment(head_folder, out=(out := tmp_path_factory.mktemp("result")), stl=True)
+    return out
+
+
+@pytest.fixture
+def result(first_result, tmp_path):
+    return shutil.copytree(first_result, tmp_path / "result")
+
+
+def test_a_folder_of_the_first_release_opens_whole(tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "old")
+    stored, report = json.loads((folder / "report.json").read_bytes()), json.loads(read_result(folder).report.to_json())
+    assert all(old.items() <= new.items() for old, new in zip(stored.pop("lesions"), report["lesions"], strict=True))
+    assert (stored.items() <= report.items(), report["edited"]) == (True, False)
+    assert follow_up([folder, RELEASED]).report.visits[1].response.volume == "stable"
+    assert measure(folder / "segmentation.seg.nrrd", out=folder).report.volumes_ml == stored["volumes_ml"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on the size of files")
+@pytest.mark.parametrize("limit", [2000, 9000, 60_000])
+def test_a_full_disk_leaves_the_previous_result(head_folder, result, limit):
+    before = contents(result)
+    program = (
+        f"import resource, sys; from brain_tumor_symmetry.cli import main; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit},) * 2);"
+        "sys.exit(main(sys.argv[1:]))"
+    )
+    arguments = ["segment", "--flair", head_folder / "flair.nii.gz", "--out", result]
+    done = subprocess.run([sys.executable, "-B", "-c", program, *arguments], capture_output=True, text=True)
+    assert (done.returncode, "cannot be written" in done.stderr, contents(result)) == (2, True, before)
+
+
+def test_a_kill_while_writing_keeps_the_old_files_and_one_while_moving_is_completed(tmp_path, monkeypatch):
+    def writers(text):
+        return dict.fromkeys("ab", lambda path: path.write_text(text))
+
+    replace_files(tmp_path, writers("old"))
+    (tmp_path / ".writing-killed" / "files").mkdir(parents=True)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        moves = iter([Path.replace])
+        patch.setattr(Path, "replace", lambda *paths: next(moves, interrupt)(*paths))
+        replace_files(tmp_path, writers("new"))
+    replace_files(tmp_path, {})
+    assert contents(tmp_path) == {"a": b"new", "b": b"new"}
+
+
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
+def test_files_of_the_previous_result_go_unless_someone_changed_them(head_folder, result):
+    (result / "enhancing.stl").write_text("smoothed by hand")
+    segment(flair=head_folder / "flair.nii.gz", out=result)
+    assert [path.name for path in result.iterdir() if path.suffix in (".stl", ".tfm")] == ["enhancing.stl"]
+    with pytest.raises(InputError, match=r"enhancing\.stl: has been edited"):
+        segment(head_folder, out=result, stl=True)
+
+
+def test_a_sign_off_is_never_replaced_and_outlasts_measuring_in_place(head_folder, result):
+    stored = read_result(result)
+    accepted = replace(stored, report=signed(stored.report, "accepted", "A", ""))
+    write_result(accepted, result, {}, continues=folder_state(result))
+    with pytest.raises(InputError, match="sign-off"):
+        segment(head_folder, out=result)
+    assert measure(result / "labels.nii.gz", head_folder, out=result).report.review.status == "accepted"
+
+
+@pytest.mark.parametrize("flips", [[], [2]])
+def test_a_surface_faces_outward_and_holds_the_volume_where_the_tumor_is(head, tmp_path, flips):
+    tumor = reordered(head[1].image, (0, 1, 2), flips)
+    assert np.linalg.det(triangles_of(tumor).astype(float)).sum() / 6000 == pytest.approx(tumor.volume_ml, rel=0.02)
+    write_stl(tumor, tmp_path / "a.stl")
+    reader, mass = vtkSTLReader(), vtkMassProperties()
+    reader.SetFileName(str(tmp_path / "a.stl"))
+    mass.SetInputConnection(reader.GetOutputPort())
+    assert mass.GetVolume() / 1000 == pytest.approx(tumor.volume_ml, rel=0.02)
+    np.testing.assert_allclose(reader.GetOutput().GetCenter(), tumor.points().mean(axis=0) * [-1, -1, 1], atol=5)
