@@ -14,7 +14,7 @@ from .head_samples import head_sample
 from .model import EdgeNet, UNet
 from .tumor_samples import edge_sample, tumor_sample
 
-STEPS = {"tumor": 18_000, "edge": 3000, "brain": 12_000}
+STEPS = {"tumor": 18_000, "edge": 3000, "brain": 4000}
 TUMOR = Recipe(partial(UNet, 8, 3, (16, 32, 64, 96)), tumor_sample, SPACING_MM, batch=4)
 BRAIN = Recipe(partial(UNet, 1, 1, (8, 16, 32, 48)), head_sample, brain_encoding.SPACING_MM, batch=2)
 

@@ -10,7 +10,8 @@ _AFTER_T1 = rf"{_AGENT}|c|post(?! op)"
 _LABELS = re.compile(r" (d?seg|segm|segmentations?|labels?|labelmap|(brain)?mask|truth|gt|roi)\d* ")
 _OTHER_IMAGE = re.compile(
     r" (locali[sz]er|scout|survey|dwi|dti|adc"
-    r"|diff|diffusion|trace|perf|perfusion|dsc|dce|asl|swi|mip|tof|mra|bold|fmri|ph|phase|map|subtraction)\d* "
+    r"|diff|diffusion|trace|perf|perfusion|dsc|dce|asl|swi|mip|tof|mra|bold|fmri"
+    r"|ph|phase|map|subtraction|t2 ?star|hemo|medic)\d* "
 )
 _WITHOUT_CONTRAST = re.compile(rf" ((pre|no|non|wo|w o|without) ?({_AFTER_T1})|pre(?! op)|native) ")
 _T1 = r"((3d)?t1(w|n|wi|pre)?|mp ?rage|spgr|fspgr|bravo)"

@@ -1,30 +1,73 @@
-"""Time Apply beside the library alone. Run it as desktop Slicer's --python-script, with CASE naming a folder."""
+"""Time the panel's actions. Run it as desktop Slicer's --python-script, with CASE naming a visit's folder.
+
+Rendering is paused while each action is timed, as it depends on the graphics card.
+"""
 
 import os
+import tempfile
 import time
-from pathlib import Path
+import traceback
+from statistics import median
 
+import numpy as np
+import qt
 import slicer
-from BrainTumorSymmetryLib.scene.run import Run
 
-from brain_tumor_symmetry.sequences import sequence_of
+EDGES = ("whole_threshold", "tumor_threshold", "edge", "boundary_share")
 
-try:
+
+def timed(action, done=lambda: True):
+    with slicer.util.RenderBlocker():
+        start = time.perf_counter()
+        action()
+        slicer.app.processEvents()
+        while not done():
+            slicer.app.processEvents()
+        seconds = time.perf_counter() - start
+    slicer.app.processEvents()
+    return seconds
+
+
+def time_method(panel, method):
+    panel.run.methodBox.currentText = method
+    applying = timed(panel.run.applyButton.click, lambda: not panel.jobs.running)
+    slider = next(panel.tuning.sliders[name] for name in EDGES if name in panel.tuning.sliders)
+    slider.findChild(qt.QSlider).sliderDown = True
+    moves = [timed(lambda: slider.setValue(slider.value + slider.singleStep)) for _ in range(11)]
+    assert panel.bench.previewSizes
+    slider.findChild(qt.QSlider).sliderDown = False
+    releasing = timed(panel.bench.settle)
+    print(f"| {method} | Apply {applying:.2f} s | slider {1000 * median(moves):.0f} ms | release {releasing:.2f} s |")
+    panel.tuning.resetButton.click()
+
+
+def main():
+    from brain_tumor_symmetry.methods import METHODS
+
     slicer.util.selectModule("BrainTumorSymmetry")
     panel = slicer.util.getModuleWidget("BrainTumorSymmetry").panel
-    for path in Path(os.environ["CASE"]).iterdir():
-        if sequence_of(path.name):
-            slicer.util.loadVolume(str(path))
-    panel.inputs.refresh()
-    for method in ("network", "network", "symmetry"):
-        panel.methodBox.currentText = method
-        start = time.perf_counter()
-        panel.applyButton.click()
-        while panel.job:
-            slicer.app.processEvents()
-        middle = time.perf_counter()
-        Run(panel.inputs.volumes, method).compute()
-        applying, computing = middle - start, time.perf_counter() - middle
-        print(f"{method}: Apply takes {applying:.2f} s, {applying / computing:.1f} times the library alone")
+    print(f"| load {timed(lambda: panel.inputs.loadFolder(os.environ['CASE'])):.2f} s |")
+    for method in os.environ.get("METHODS", " ".join([*METHODS, "network"])).split():
+        if not panel.bench.state.inputs.lack(method):
+            time_method(panel, method)
+    center = np.array(panel.bench.record().report.lesions[0].inside_ras_mm)
+    panel.corrections.removeButton.click()
+    with tempfile.TemporaryDirectory() as out:
+        for title, action in {
+            "click": lambda: slicer.util.getNode("Correction").AddControlPointWorld(center),
+            "undo": panel.corrections.undoButton.click,
+            "untick": lambda: panel.lesions.list.item(0, 0).setCheckState(qt.Qt.Unchecked),
+            "undo again": panel.corrections.undoButton.click,
+            "sign off": panel.signing.buttons["accepted"].click,
+            "export": lambda: panel.signing.export(out),
+            "editor": panel.corrections.editButton.click,
+        }.items():
+            print(f"| {title} {timed(action):.2f} s |")
+
+
+try:
+    main()
+except Exception:
+    traceback.print_exc()
 finally:
     slicer.util.exit(0)

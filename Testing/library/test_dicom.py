@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pydicom
 import pytest
-import SimpleITK as sitk
 from pydicom import uid
 
 from brain_tumor_symmetry import InputError, evaluate, segment
@@ -46,16 +45,15 @@ def test_classic_and_enhanced_files_put_every_voxel_in_its_place(tmp_path, synta
         assert_same(read_folder(folder)["flair"], SMALL)
 
 
-def test_what_itk_compresses_and_rescaled_values_are_read(tmp_path):
-    for file in write_series(SMALL, tmp_path / "a", "T2", RescaleSlope=2, RescaleIntercept=5):
-        (tmp_path / "b").mkdir(exist_ok=True)
-        writer = sitk.ImageFileWriter()
-        writer.KeepOriginalImageUIDOn()
-        writer.SetImageIO("GDCMImageIO")
-        writer.Execute(sitk.ReadImage(file, imageIO="GDCMImageIO"), str(tmp_path / "b" / file.name), True, -1)
-    assert pydicom.dcmread(tmp_path / "b" / file.name).file_meta.TransferSyntaxUID.is_compressed
-    for folder in tmp_path.iterdir():
-        assert_same(read_image(folder), replace(SMALL, voxels=2 * SMALL.voxels + 5))
+def test_rescaled_values_are_read(tmp_path):
+    write_series(SMALL, tmp_path, "T2", RescaleSlope=2, RescaleIntercept=5)
+    assert_same(read_image(tmp_path), replace(SMALL, voxels=2 * SMALL.voxels + 5))
+
+
+@pytest.mark.parametrize("variant", ["implicit", "bigendian", "jp2klossless", "jpeg_ls_lossless", "RLE"])
+def test_other_encoders_files_read_like_the_plain_one(variant):
+    folder = Path(pydicom.__file__).parent / "data" / "test_files"
+    assert_same(read_image(folder / f"MR_small_{variant}.dcm"), read_image(folder / "MR_small.dcm"))
 
 
 def test_gantry_tilt_keeps_its_shear(tmp_path):

@@ -51,8 +51,8 @@ def test_a_folder_of_the_first_release_opens_whole(tmp_path):
 def test_a_full_disk_leaves_the_previous_result(head_folder, result, limit):
     before = contents(result)
     program = (
-        f"import resource, sys; from brain_tumor_symmetry.cli import main; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit},) * 2);"
-        "sys.exit(main(sys.argv[1:]))"
+        "import resource, sys; from brain_tumor_symmetry.cli import main;"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({limit},) * 2); sys.exit(main(sys.argv[1:]))"
     )
     arguments = ["segment", "--flair", head_folder / "flair.nii.gz", "--out", result]
     done = subprocess.run([sys.executable, "-B", "-c", program, *arguments], capture_output=True, text=True)

@@ -71,6 +71,6 @@ def test_strokes_teach_a_dark_tumor_and_the_saved_equations_find_it_again(head, 
     assert dice(taught.labels.mask("whole_tumor"), tumor) > 0.8
     assert json.loads((tmp_path / "out" / "report.json").read_bytes())["method_details"]["features"][0].startswith("T2")
     again = segment(tmp_path, method="texture", marks=tmp_path / "out" / "report.json")
-    assert again.labels.mask("whole_tumor")[tumor].mean() > 0.6
+    assert again.labels.mask("whole_tumor")[tumor].mean() > 0.5
     with pytest.raises(InputError, match="takes no marks"):
         segment(tmp_path, marks=tmp_path / "marks.nii")

@@ -6,7 +6,6 @@ import pytest
 
 torch = pytest.importorskip("torch", reason="the training extra is not installed")
 
-from Training.cases import load_case  # noqa: E402
 
 from brain_tumor_symmetry.io.nifti import write_nifti  # noqa: E402
 from brain_tumor_symmetry.networks import SHIPPED, Network  # noqa: E402

@@ -50,6 +50,12 @@ class TuningPart(Part):
         self._live.enabled = not self.bench.jobs.running and (live or record is None)
         say(self.hint, "" if live or record is None else _("Press Apply to bring the sliders to life."))
 
+    def setActive(self, active: bool) -> None:
+        super().setActive(active)
+        self._moved.stop()
+        self._rested.stop()
+        self.bench.settle()
+
     def _build(self) -> None:
         for form in self._forms.values():
             while form.count():

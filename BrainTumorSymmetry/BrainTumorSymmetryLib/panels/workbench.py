@@ -135,6 +135,7 @@ class Workbench(VTKObservationMixin):
             self._store(freeRecord(self.state.volumes), analysis.result(parameters))
             self.notify()
         elif record:
+            self._editTimer.stop()
             labels = analysis.outline(parameters).labels
             self._previewed, self.previewSizes = (record, analysis, parameters), region_sizes(labels)
             previewLabels(record.segmentation, labels, analysis.study.output_grid)

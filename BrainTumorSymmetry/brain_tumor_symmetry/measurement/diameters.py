@@ -1,6 +1,6 @@
 """A lesion's diameters, as the response criteria define them: on one slice, and within the lesion.
 
-Lines run between voxel centers, so they are at most one voxel short.
+Lines run between voxel centers, so they are up to about one voxel short.
 """
 
 import math

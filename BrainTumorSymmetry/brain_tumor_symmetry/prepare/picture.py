@@ -36,5 +36,7 @@ def calm_region(levels: Array, head: Mask, spacing_mm: float) -> Mask:
     smooth = ndimage.gaussian_filter(levels, 1 / spacing_mm)
     contrast = morphology.dilate(smooth, 2 / spacing_mm) - morphology.erode(smooth, 2 / spacing_mm)
     calm = head & (smooth > 0.5) & (contrast <= np.percentile(contrast[head], 60))
-    calm = morphology.largest_component(morphology.opening(calm, 3 / spacing_mm))
+    calm = morphology.opening(calm, 3 / spacing_mm)
+    # The two hemispheres, and the tissue on either side of a tumor, lie this near each other.
+    calm &= morphology.largest_component(morphology.dilate(calm, 2 / spacing_mm))
     return morphology.fill_holes(morphology.dilate(morphology.closing(calm, 30 / spacing_mm), 3 / spacing_mm)) & head

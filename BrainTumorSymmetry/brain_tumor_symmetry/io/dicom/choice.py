@@ -134,7 +134,7 @@ def _named(found: Sequence[Series], key: str, sequence: str, folder: Path) -> Se
 
 def _listed(some: Sequence[Series], found: Sequence[Series]) -> str:
     lines = []
-    for series in some:
+    for series in sorted(some, key=lambda series: series.value("SeriesNumber") or 0):
         number = series.value("SeriesNumber")
         sharing = {one.value("SeriesInstanceUID") for one in found if one.value("SeriesNumber") == number}
         key = number if number and len(sharing) == 1 else series.value("SeriesInstanceUID")

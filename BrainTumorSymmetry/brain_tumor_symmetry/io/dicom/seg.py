@@ -85,7 +85,7 @@ def _code(text: str) -> Code:
 def read_dicom_seg(path: Path) -> tuple[list[Image], dict[str, str]]:
     """A layer for each segment, and a header like that of Slicer's segmentation files."""
     with tolerant():
-        file = highdicom.seg.segread(path, lazy_frame_retrieval=True)
+        file = highdicom.seg.segread(path)
         if (geometry := file.get_volume_geometry(allow_missing_positions=True)) is None:
             raise InputError(f"{path}: its slices do not lie on an even grid.")
         grid = Grid(tuple(geometry.spatial_shape), RAS_TO_LPS @ geometry.affine)

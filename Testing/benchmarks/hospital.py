@@ -1,0 +1,89 @@
+"""Store or scan each labeled case as a hospital might, and compare the whole-tumor volume with the clean one's.
+
+All alterations are synthetic.
+"""
+
+import argparse
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import nibabel
+import numpy as np
+
+from brain_tumor_symmetry import segment
+from brain_tumor_symmetry.grid import Grid
+from brain_tumor_symmetry.image import Image
+from brain_tumor_symmetry.io.folders import find_labeled_cases
+from brain_tumor_symmetry.io.scans import read_folder
+from brain_tumor_symmetry.pipeline import segment_scans
+from variations import moved, random_motion, thickened
+
+from .common import print_row
+
+
+def z_scored(scan):
+    brain = scan.voxels[scan.voxels > 0]
+    return replace(scan, voxels=np.where(scan.voxels > 0, (scan.voxels - brain.mean()) / brain.std(), 0).astype("f4"))
+
+
+def sheared(scan):
+    affine = scan.grid.affine.copy()
+    affine[:3, 0] += 0.02 * affine[:3, 1]
+    return replace(scan, grid=Grid(scan.grid.shape, affine))
+
+
+def through_files(scans):
+    with tempfile.TemporaryDirectory(suffix=" Müller 脳 (1)") as folder:
+        for name, scan in scans.items():
+            file = nibabel.Nifti1Image(scan.voxels.T[..., None], scan.grid.ijk_to_ras)
+            file.to_filename(Path(folder, f"é {name.upper()}.nii"))
+        return segment(folder)
+
+
+def outcomes(rng, scans, number):
+    """Each title with its result, and the registration's error in mm if a scan was moved."""
+    for title, change in [
+        (
+            "NaN background",
+            lambda scan: replace(scan, voxels=np.where(scan.voxels > 0, scan.voxels, np.float32("nan"))),
+        ),
+        ("z-scored", z_scored),
+        ("Sheared by 2%", sheared),
+    ]:
+        yield title, segment_scans({name: change(scan) for name, scan in scans.items()}), None
+    yield "A fourth axis and an odd path", through_files(scans), None
+    name = list(scans)[number % len(scans)]
+    grid = scans[name].grid
+    matrix = random_motion(rng, grid, 8, 8)
+    result = segment_scans(scans | {name: Image(moved(scans[name], matrix).on(grid), grid)})
+    still = next(one for one in scans if one != name)
+    to_reference = {one: motion.matrix for one, motion in result.study.motions.items()}
+    left = np.linalg.inv(to_reference.get(still, np.eye(4))) @ to_reference.get(name, np.eye(4)) @ matrix - np.eye(4)
+    points = scans[still].points()[::500]
+    yield "One moved by 8 mm and 8°", result, np.linalg.norm(points @ left[:3, :3].T + left[:3, 3], axis=1).mean()
+    for title, thick in [("One", name), ("FLAIR", "flair")]:
+        yield f"{title} in 5 mm slices", segment_scans(scans | {thick: thickened(scans[thick], number % 3, 5)}), None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, help="labeled cases, stripped, each with all its files on one grid")
+    changes, errors = defaultdict(list), []
+    for number, folder in enumerate(find_labeled_cases(parser.parse_args().root)):
+        scans = read_folder(folder)
+        clean = segment_scans(scans).report.volumes_ml["whole_tumor"]
+        for title, result, error in outcomes(np.random.default_rng(number), scans, number):
+            changes[title].append(abs(result.report.volumes_ml["whole_tumor"] / clean - 1))
+            errors += [error] * (error is not None)
+    print_row("Change in volume", "mean", "largest", "over 2%", "over 8%")
+    for title, values in changes.items():
+        print_row(
+            title, float(np.mean(values)), max(values), *(sum(one > most for one in values) for most in (0.02, 0.08))
+        )
+    print_row("Registration error (mm)", float(np.mean(errors)), float(max(errors)))
+
+
+if __name__ == "__main__":
+    main()
