@@ -97,6 +97,13 @@ def strokes(tumor, brain):
     return Image(marks, grid)
 
 
+def healthy_tissue(brain, tumor):
+    """At least 8 mm deep and 15 mm from the tumor, on the tumor's grid."""
+    step = tumor.grid.spacing_mm.min()
+    inner = morphology.erode(brain.mask_on(tumor.grid), 8 / step)
+    return Image(inner & ~morphology.dilate(tumor.voxels, 15 / step), tumor.grid)
+
+
 def scattered_balls(rng, free, count, diameters_mm):
     """Masks of balls that are centered in the mask `free`, and 20 mm apart."""
     grid, places, balls = free.grid, free.points()[::50], []

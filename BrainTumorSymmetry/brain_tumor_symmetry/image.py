@@ -69,7 +69,7 @@ class Image:
             if width > 1.2:
                 reach = int(np.ceil((width - 1) / 2))
                 weights = np.clip(width / 2 + 0.5 - np.abs(np.arange(-reach, reach + 1)), 0, 1)
-                voxels = ndimage.correlate1d(voxels, weights / weights.sum(), axis)
+                voxels = _smoothed(voxels, weights / weights.sum(), axis)
         return Image(voxels, source.grid).on(grid, fill=fill)
 
     def _binned(self, sizes: Array) -> "Image":
@@ -95,6 +95,20 @@ class DicomImage(Image):
     patient: str = field(default="", repr=False)
     date: str | None = None
     warnings: tuple[str, ...] = ()
+
+
+def _smoothed(voxels: Array, weights: Array, axis: int) -> Array:
+    """By symmetric weights. Whole planes at a time are several times faster than SciPy's line by line."""
+    if len(weights) != 3 or voxels.shape[axis] < 2:
+        return ndimage.correlate1d(voxels, weights, axis)
+    sums = np.empty_like(voxels)
+    into, planes = np.moveaxis(sums, axis, 0), np.moveaxis(voxels, axis, 0)
+    np.add(planes[:-2], planes[2:], out=into[1:-1])
+    into[0], into[-1] = planes[0] + planes[1], planes[-1] + planes[-2]
+    sums *= np.float32(weights[0] / weights[1])
+    sums += voxels
+    sums *= np.float32(weights[1])
+    return sums
 
 
 def _pasted(voxels: Array, offset: Array, result: Array) -> Array:

@@ -39,20 +39,15 @@ class Network:
         outputs = []
         for channels in inputs:
             extra = [-size % _SIZE_STEPS[self.file.stem] for size in channels.shape[1:]]
-            padded = np.pad(
-                np.asarray(channels, np.float32), [(0, 0), *((more // 2, more - more // 2) for more in extra)]
-            )
+            widths = [(0, 0), *((more // 2, more - more // 2) for more in extra)]
+            padded = np.asarray(np.pad(channels, widths) if any(extra) else channels, np.float32)
             (logits,) = session.run(None, {"scans": padded[None]})
             box = (slice(more // 2, more // 2 + size) for more, size in zip(extra, channels.shape[1:], strict=True))
             outputs.append(special.expit(logits[0, :, *box]))
         return outputs, {key: json.loads(text) for key, text in session.get_modelmeta().custom_metadata_map.items()}
 
     def _session(self, channels: int) -> Any:
-        # Nothing may leave the machine, and ONNX Runtime reports usage unless it is told not to before it loads.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = load_runtime()
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
@@ -62,3 +57,12 @@ class Network:
         if [(one.name, one.shape[1:2]) for one in session.get_inputs()] != [("scans", [channels])]:
             raise InputError(f"{self.file}: is not the {self.file.stem} network that this program's training writes.")
         return session
+
+
+def load_runtime() -> Any:
+    # Nothing may leave the machine, and ONNX Runtime reports usage unless it is told not to before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime

@@ -3,12 +3,13 @@
 import argparse
 import itertools
 import traceback
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from brain_tumor_symmetry.evaluation.distance import MISS_MM
-from brain_tumor_symmetry.evaluation.scores import compare
+from brain_tumor_symmetry.evaluation.scores import compare, dice_by_region
 from brain_tumor_symmetry.io.folders import find_labeled_cases
 from brain_tumor_symmetry.io.label_files import read_labels
 from brain_tumor_symmetry.io.scans import read_folder
@@ -16,9 +17,10 @@ from brain_tumor_symmetry.labels import NESTED_REGIONS, REGIONS, Shows
 from brain_tumor_symmetry.methods import DEFAULT_METHOD, METHODS
 from brain_tumor_symmetry.pipeline import measure_labels, segment_scans
 from brain_tumor_symmetry.prepare import BRAIN_EXTRACTIONS
+from brain_tumor_symmetry.prepare.preparation import prepare
 from brain_tumor_symmetry.sequences import SEQUENCES
 
-from .common import print_row
+from .common import outlines, print_row
 
 FAILED = {"Dice": 0.0, "Lesion-wise Dice": 0.0, "HD95 (mm)": MISS_MM, "Slice accuracy": 0.0, "Volume error": 1.0}
 
@@ -78,6 +80,28 @@ def print_summary(cases):
             )
 
 
+def print_variants(labeled, given):
+    sizes = range(len(given.sequences), 0, -1) if given.subsets else [len(given.sequences)]
+    subsets = [subset for size in sizes for subset in itertools.combinations(given.sequences, size)]
+    settings, rows = given.each or ["defaults"], defaultdict(list)
+    for folder, label_file in labeled.items():
+        scans, truth = read_folder(folder), read_labels(label_file).labels
+        for subset in subsets:
+            try:
+                chosen = {name: scans[name] for name in subset if name in scans}
+                study = prepare(chosen, brain_extraction=given.brain_extraction, weights=given.weights)
+                scores = [dice_by_region(one, truth) for one in outlines(study, METHODS[given.method], settings)]
+            except Exception:
+                traceback.print_exc()
+                scores = [dict.fromkeys(NESTED_REGIONS, 0.0)] * len(settings)
+            for setting, one in zip(settings, scores, strict=True):
+                rows[" + ".join(subset), setting].append(one)
+    print_row("Sequences", "setting", *NESTED_REGIONS)
+    for titles, scores in rows.items():
+        columns = ([one[name] for one in scores if one[name] is not None] for name in NESTED_REGIONS)
+        print_row(*titles, *(float(np.mean(column)) if column else None for column in columns))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help='a folder of case folders, each with scans and a "seg" file')
@@ -91,22 +115,17 @@ def main():
     labeled = find_labeled_cases(given.root)
     options = {"method": given.method, "brain_extraction": given.brain_extraction, "weights": given.weights}
 
-    rows = {setting: (given.sequences, dict([setting.split("=")])) for setting in given.each or []}
-    for size in range(len(given.sequences), 0, -1) if given.subsets else []:
-        rows |= {" + ".join(subset): (subset, {}) for subset in itertools.combinations(given.sequences, size)}
-    print_row("Dice", *NESTED_REGIONS, "slice accuracy")
-    columns = [*(("Dice", name) for name in NESTED_REGIONS), ("Slice accuracy", "whole_tumor")]
-    for title, (sequences, settings) in rows.items():
-        cases = [score(*case, sequences, settings=settings, **options) for case in labeled.items()]
-        print_row(title, *(summarized(cases, *column) for column in columns))
-    if not rows:
-        cases = []
-        for folder, label_file in labeled.items():
-            cases.append(score(folder, label_file, given.sequences, **options))
-            flagged = cases[-1].get(("Flagged for review", "whole_tumor"))
-            print_row(folder.name + " (flagged)" * bool(flagged), *(cases[-1].get(column) for column in columns))
-        print()
-        print_summary(cases)
+    if given.subsets or given.each:
+        print_variants(labeled, given)
+        return
+    print_row("Dice", *NESTED_REGIONS)
+    cases = []
+    for folder, label_file in labeled.items():
+        cases.append(score(folder, label_file, given.sequences, **options))
+        name = folder.name + " (flagged)" * bool(cases[-1].get(("Flagged for review", "whole_tumor")))
+        print_row(name, *(cases[-1].get(("Dice", region)) for region in NESTED_REGIONS))
+    print()
+    print_summary(cases)
 
 
 if __name__ == "__main__":

@@ -5,17 +5,24 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 
-from brain_tumor_symmetry import morphology
 from brain_tumor_symmetry.image import Image
 from brain_tumor_symmetry.io.folders import find_labeled_cases
 from brain_tumor_symmetry.io.label_files import read_labels
 from brain_tumor_symmetry.io.scans import read_folder
-from brain_tumor_symmetry.measurement.lesions import SPECK_ML, label_lesions
 from brain_tumor_symmetry.methods import DEFAULT_METHOD, METHODS
 from brain_tumor_symmetry.pipeline import measure_labels, segment_scans
-from variations import brightened, dice, doubled, moved, reordered, rescanned, scattered_balls, turn, with_nodules
+from variations import (
+    dice,
+    doubled,
+    healthy_tissue,
+    moved,
+    reordered,
+    rescanned,
+    scattered_balls,
+    turn,
+    with_nodules,
+)
 
 from .common import print_row
 
@@ -51,29 +58,9 @@ def midline(rng, case, run):
     yield "Made symmetric: change in Dice", symmetric - first
 
 
-def healthy_tissue(case):
-    grid = case.truth.grid
-    step = grid.spacing_mm.min()
-    inner = morphology.erode(case.study.brain.mask_on(grid), 8 / step)
-    return Image(inner & ~morphology.dilate(case.truth.voxels, 15 / step), grid)
-
-
-def spots(rng, case, run):
-    """Balls of 4 to 10 mm on FLAIR alone, 40 to 100% brighter than the tissue around them, and not in fluid."""
-    flair, free = case.scans["flair"], healthy_tissue(case)
-    solid = ndimage.uniform_filter(flair.voxels.astype(np.float32), 9) > 0.85 * np.median(flair.voxels[free.voxels])
-    balls = scattered_balls(rng, Image(free.voxels & solid, free.grid), NODULES_PER_CASE, (4, 10))
-    found = run({"flair": brightened(flair, balls, rng.uniform(1.4, 2, len(balls)))})
-    for one in balls:
-        yield "Bright spots of 4 to 10 mm: share found", float(found.voxels[one].mean() > 0.25)
-    numbers, volumes_ml = label_lesions(found)
-    true = np.unique(numbers[np.any([case.truth.voxels, *balls], axis=0)])
-    yield "Bright spots: false lesions in a scan", len(set(np.flatnonzero(volumes_ml >= SPECK_ML)) - set(true))
-
-
 def nodules(rng, case, run):
     """Balls of 5 to 10 mm, 50 to 100% brighter than the brain on T1C and 0 to 50% on T2 and FLAIR."""
-    balls = scattered_balls(rng, healthy_tissue(case), NODULES_PER_CASE, (5, 10))
+    balls = scattered_balls(rng, healthy_tissue(case.study.brain, case.truth), NODULES_PER_CASE, (5, 10))
     gains = {"t1": 0.9, "t1c": rng.uniform(1.5, 2), "t2": rng.uniform(1, 1.5), "flair": rng.uniform(1, 1.5)}
     again = run(with_nodules(case.scans, np.any(balls, axis=0), gains))
     for one in balls:
@@ -81,7 +68,7 @@ def nodules(rng, case, run):
 
 
 def main():
-    alterations = {one.__name__: one for one in (axis_order, tilt, midline, nodules, spots)}
+    alterations = {one.__name__: one for one in (axis_order, tilt, midline, nodules)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, help="labeled cases, each with all its files on one grid")
     parser.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD)

@@ -1,11 +1,14 @@
-"""The texture method with and without twelve simulated strokes, beside Slicer's Grow from Seeds on the same ones."""
+"""The texture method with and without twelve simulated strokes, beside Slicer's Grow from Seeds on the same ones.
+
+Run it with Slicer's own Python, `PythonSlicer`, which has the filter.
+"""
 
 import argparse
 from pathlib import Path
 
 import numpy as np
-import vtkITK
 import vtk
+import vtkITK
 from scipy import ndimage
 from vtkmodules.util import numpy_support
 

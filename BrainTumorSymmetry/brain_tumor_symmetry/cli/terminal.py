@@ -8,11 +8,9 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from tqdm import tqdm
-
 from .. import commands
 from ..labels import REGIONS
-from ..progress import Progress, Stage
+from ..progress import Progress, Stage, silent
 from ..report.model import Report
 from ..report.tables import NOT_MEASURABLE, lesion_rows, region_rows
 from ..sequences import SEQUENCES
@@ -56,6 +54,8 @@ def _follow_up(options: dict[str, Any]) -> str:
 
 
 def _batch(options: dict[str, Any]) -> int:
+    from tqdm import tqdm
+
     from ..cohort.command import batch
 
     with tqdm(disable=None, unit="case") as bar:
@@ -82,7 +82,12 @@ _TEXTS: dict[str, Callable[[dict[str, Any]], str]] = {
 
 @contextmanager
 def _progress_bar() -> Iterator[Progress]:
-    with tqdm(total=len(Stage), disable=None, leave=False, bar_format="{bar:20} {desc}") as bar:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=len(Stage), leave=False, bar_format="{bar:20} {desc}") as bar:
 
         def show(stage: Stage) -> None:
             bar.n = list(Stage).index(stage)

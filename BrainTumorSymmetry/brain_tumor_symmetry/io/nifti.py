@@ -6,7 +6,7 @@ from typing import Any
 
 import nibabel
 import numpy as np
-from nibabel.openers import ImageOpener
+from isal import igzip
 
 from ..errors import InputError
 from ..grid import Array, Grid
@@ -19,8 +19,8 @@ _MM_PER_UNIT_CODE = {1: 1000.0, 3: 0.001}
 def read_nifti(path: Path) -> tuple[list[Image], dict[str, str]]:
     # Through one stream, read to its end, so that gzip verifies its checksum.
     kind = type(nibabel.load(path))
-    with ImageOpener(path) as stream:
-        file = kind.from_file_map({"image": nibabel.FileHolder(fileobj=stream.fobj)}, mmap=False)
+    with _opened(path, "rb") as stream:
+        file = kind.from_file_map({"image": nibabel.FileHolder(fileobj=stream)}, mmap=False)
         shape = (*file.shape, 1, 1)[:3][::-1]
         check_volume_count(volumes := math.prod(file.shape[3:]), str(path))
         grid = _grid(file.header, shape, path)
@@ -55,4 +55,10 @@ def write_nifti(image: Image, path: Path, description: str = "") -> None:
     file.set_sform(image.grid.ijk_to_ras, code)
     file.header.set_xyzt_units("mm")
     file.header["descrip"] = description
-    file.to_filename(path)
+    with _opened(path, "wb") as stream:
+        file.to_file_map({"image": nibabel.FileHolder(fileobj=stream)})
+
+
+def _opened(path: Path, mode: str) -> Any:
+    """ISA-L's gzip is three times as fast as zlib's."""
+    return igzip.IGzipFile(path, mode, compresslevel=1, mtime=0) if path.suffix.lower() == ".gz" else path.open(mode)

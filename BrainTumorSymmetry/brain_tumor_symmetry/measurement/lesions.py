@@ -3,7 +3,6 @@
 from typing import Literal
 
 import numpy as np
-import scipy  # Its subpackages load on first use, and a tumor in one piece needs no scipy.sparse.
 from scipy import ndimage
 
 from .. import morphology
@@ -44,10 +43,10 @@ def _join_neighbors(pieces: Array, sizes: Array, grid: Grid) -> Array:
         other = flat[rim + jump]
         touching = (other != own) & (other > 0)
         pairs |= set(zip(own[touching].tolist(), other[touching].tolist(), strict=True))
-    links = scipy.sparse.coo_array(
-        (np.ones(len(pairs)), np.array([*pairs], int).reshape(-1, 2).T), shape=(len(sizes),) * 2
-    )
-    return scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    groups = np.arange(len(sizes))
+    for one, other in pairs:
+        groups[groups == groups[one]] = groups[other]
+    return np.unique(groups, return_inverse=True)[1]
 
 
 def split_small(mask: Image, least_ml: float) -> tuple[Image, Image]:

@@ -55,5 +55,6 @@ def normalized(voxels: Array, tissue: Mask) -> Array:
     deviation, rare_deviation = np.percentile(np.abs(levels - center), [50, 99.9])
     # An image that is mostly flat has no median deviation.
     spread = max(1.4826 * deviation, rare_deviation / _MAX_Z) or 1
-    z_scores = np.clip((voxels - np.float32(center)) / np.float32(spread), -_MAX_Z, _MAX_Z)
-    return np.where(tissue, z_scores, np.float32(0))
+    z_scores = voxels - np.float32(center)
+    z_scores /= np.float32(spread)
+    return np.multiply(np.clip(z_scores, -_MAX_Z, _MAX_Z, out=z_scores), tissue, out=z_scores)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,6 +13,7 @@ from ..grid import Array, Grid, Mask, bounding_box
 from ..image import DicomImage, Image
 from ..labels import Labels
 from ..marks import Marks
+from ..parallel import map_each
 from .coverage import cut_faces
 from .intensity import normalized
 from .picture import assumed_pixel_mm
@@ -111,9 +113,8 @@ class Study:
 
     def _fitted_plane(self) -> Plane:
         grid = Grid.around(self.brain_outline, _PLANE_SPACING_MM, margin_mm=15)
-        sequence = next(name for name in ("flair", "t1", "t1c", "t2") if name in self.scans)
         brain = Image(self.brain.mask_on(grid), grid)
-        return fit_plane(brain, self.aligned(sequence).on(grid), self.output_grid.oriented)
+        return fit_plane(brain, self.aligned(self._plane_sequence).on(grid), self.output_grid.oriented)
 
     @property
     def brain_outline(self) -> Array:
@@ -125,6 +126,15 @@ class Study:
         return self.cached(
             ("head grid", spacing_mm), lambda: self.plane.grid_around(self.brain_outline, spacing_mm, 2 * spacing_mm)
         )
+
+    def warm_up(self, *more: Callable[[], object]) -> None:
+        """Fitting the plane keeps one core busy, so the other normalizes the scans meanwhile, and does `more`."""
+        others = [partial(self.aligned, name) for name in self.scans if name != self._plane_sequence]
+        map_each(lambda task: task(), [lambda: (self.plane, self.aligned(self._plane_sequence)), *more, *others])
+
+    @property
+    def _plane_sequence(self) -> str:
+        return next(name for name in ("flair", "t1", "t1c", "t2") if name in self.scans)
 
     @property
     def mm_per_unit(self) -> float:

@@ -1,6 +1,9 @@
 """Reports as self-contained pages."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -8,6 +11,7 @@ import PIL.Image
 
 from ..grid import Array
 from ..measurement.regions import SliceAreas
+from ..parallel import map_values
 from ..pipeline import Result
 from ..prepare.study import Study
 from ..segments import EDITABLE_SEGMENTS, segments_of
@@ -20,12 +24,17 @@ _PICTURED_LESIONS, _THUMBNAIL_PIXELS = 3, 220
 
 
 def page(name: str, **values: object) -> str:
+    return _template(name).render(values)
+
+
+@cache
+def _template(name: str) -> Any:
     import jinja2
 
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("pages"))
     pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
     pages.filters["quote"] = quote
-    return pages.get_template(f"{name}.html.jinja").render(values)
+    return pages.get_template(f"{name}.html.jinja")
 
 
 def report_html(result: Result) -> str:
@@ -66,15 +75,21 @@ def _figures(result: Result, study: Study) -> dict[str, dict[str, str]]:
             title: {"Picture": embedded(backdrop.picture(layers, np.zeros(3), VIEWS["Axial"]))}
             for title, backdrop in backdrops.items()
         }
-    figures = {
-        f"{place}, {title}": {name: embedded(backdrop.picture(layers, point, view)) for name, view in VIEWS.items()}
+
+    def planes(backdrop: Backdrop, point: Array) -> dict[str, str]:
+        return {name: embedded(backdrop.picture(layers, point, view)) for name, view in VIEWS.items()}
+
+    def solids() -> dict[str, str]:
+        return {title: embedded(one) for title, one in solid_pictures(next(iter(backdrops.values())), layers)}
+
+    figures: dict[str, Callable[[], dict[str, str]]] = {
+        f"{place}, {title}": partial(planes, backdrop, point)
         for place, point in _places(result, study).items()
         for title, backdrop in backdrops.items()
     }
     if result.report.lesions:
-        solids = {title: embedded(one) for title, one in solid_pictures(next(iter(backdrops.values())), layers)}
         figures["In 3D: from below, from the front and from the left" if study.has_sides else "In 3D"] = solids
-    return figures
+    return map_values(lambda draw: draw(), figures)
 
 
 def area_curves(slices: SliceAreas) -> list[tuple[str, tuple[float, ...], list[float]]]:

@@ -34,6 +34,7 @@ def refined(study: Study, coarse: Array, grid: Grid, candidates: Mask) -> tuple[
     boxes = ndimage.find_objects(ndimage.label(candidates)[0])
     targets = [brain.grid.box_around(grid.crop(box).corners) for box in boxes]
     grids = [brain.grid.crop(target).upright(EDGE_SPACING_MM) for target in targets]
+    grids = [fine.crop(tuple(slice(0, size + size % 2) for size in fine.shape)) for fine in grids]
     inputs = [
         np.concatenate([encoded_scans(study, fine), [Image(region, grid).on(fine) for region in coarse]])
         for fine in grids

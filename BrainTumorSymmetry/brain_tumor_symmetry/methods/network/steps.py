@@ -9,7 +9,7 @@ from ...grid import Array, Grid, bounding_box
 from ...image import Image
 from ...labels import ENHANCING, Labels, Shows, nested_values
 from ...measurement.regions import region_volumes
-from ...networks import Network
+from ...networks import Network, load_runtime
 from ...prepare.study import Study
 from ..outline import Outline
 from .doubt import doubtful_shares, doubtful_volumes, review_flags, volume_ranges
@@ -48,7 +48,9 @@ class NetworkEvidence:
 
 
 def analyze(study: Study, parameters: NetworkParameters) -> NetworkEvidence:
-    grid, network = study.head_grid(SPACING_MM), Network.find("tumor", study.weights)
+    network = Network.find("tumor", study.weights)
+    study.warm_up(load_runtime)
+    grid = study.head_grid(SPACING_MM)
     scans = encoded_scans(study, grid)
     (raw,), stored = network.run([with_mirror(scans)])
     shows = Shows.from_sequences(study.scans)
