@@ -23,8 +23,10 @@ def new_errors():
     return "\n".join(re.findall(r"^\[(?:ERROR|CRITICAL)\].*?\) - +\S.*", LOG.read(), re.MULTILINE))
 
 
-def scenario_the_library_is_not_loaded_at_start(panel):
+def scenario_the_library_waits_for_a_module_and_what_may_be_missing_for_a_run(panel):
+    driver.open_module("FollowUp")
     assert not LOADED_AT_START
+    assert sys.modules.keys().isdisjoint(["isal", "jinja2", "nibabel", "onnxruntime"])
 
 
 def scenario_the_log_is_really_watched(panel):

@@ -12,6 +12,9 @@ from vtkmodules.vtkIOGeometry import vtkSTLReader
 
 from brain_tumor_symmetry import InputError, follow_up, measure, segment
 from brain_tumor_symmetry.io.atomic import replace_files
+from brain_tumor_symmetry.io.images import read_layers
+from brain_tumor_symmetry.io.itk import write_itk
+from brain_tumor_symmetry.io.nifti import write_nifti
 from brain_tumor_symmetry.io.results import write_result
 from brain_tumor_symmetry.io.stl import write_stl
 from brain_tumor_symmetry.io.stored import folder_state, read_result
@@ -104,3 +107,17 @@ def test_a_surface_faces_outward_and_holds_the_volume_where_the_tumor_is(head, t
     mass.SetInputConnection(reader.GetOutputPort())
     assert mass.GetVolume() / 1000 == pytest.approx(tumor.volume_ml, rel=0.02)
     np.testing.assert_allclose(reader.GetOutput().GetCenter(), tumor.points().mean(axis=0) * [-1, -1, 1], atol=5)
+
+
+def test_two_different_edits_in_one_folder_are_both_kept(result):
+    for name, lost in [("segmentation.seg.nrrd", 1), ("labels.nii.gz", 3)]:
+        (image,), header = read_layers(result / name)
+        image = replace(image, voxels=image.voxels * (image.voxels != lost))
+        write_itk(image, result / name, header) if "nrrd" in name else write_nifti(
+            image, result / name, header["descrip"]
+        )
+    before = contents(result)
+    for command in (read_result, lambda folder: measure(folder / "labels.nii.gz", out=folder)):
+        with pytest.raises(InputError, match="been edited"):
+            command(result)
+    assert contents(result) == before

@@ -38,7 +38,7 @@ def lesionTable(report: Report) -> Table:
 
 def areaTable(report: Report) -> dict[str, list[float]]:
     areas = {f"{REGIONS[name].title} (mm²)": values for name, values in report.slice_areas.areas_mm2.items()}
-    return {"Slice": np.arange(len(next(iter(areas.values()), []))).tolist()} | areas
+    return {"Slice": [float(at) for at in range(len(next(iter(areas.values()), [])))]} | areas
 
 
 def areaChart(report: Report) -> Chart:

@@ -12,7 +12,7 @@ from typing import Any
 from ..errors import InputError
 from ..io.files import files_under, is_dicom
 from ..io.folders import is_reference_file, scans_by_visit
-from ..io.images import is_volume_file
+from ..io.images import is_volume_file, volume_files
 from ..io.names import CHANNEL_NUMBER, dataset_channels, dataset_of, stem_of
 from ..limits import MAX_COHORT_FILES
 from ..sequences import case_of, is_other_image, sequence_of
@@ -24,7 +24,7 @@ def find_cases(root: Path, out: Path, channels: Sequence[str] = ()) -> list[Case
     files = files_under(root, MAX_COHORT_FILES)
     results = {out, *(path.parent for path in files if path.name == RECORD_FILE)}
     files = [path for path in files if results.isdisjoint(path.parents)]
-    images = [path for path in files if is_volume_file(path) and not path.parent.name.startswith("labels")]
+    images = [path for path in volume_files(files) if not path.parent.name.startswith("labels")]
     visits = scans_by_visit(images)
     cases = [case for home, scans in visits.items() for case in _in_home(root, home, scans)]
     homes = set(visits)

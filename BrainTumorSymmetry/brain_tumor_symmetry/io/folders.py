@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from ..errors import InputError
 from ..sequences import SEQUENCES, is_other_image, sequence_of
 from .files import files_under, is_dicom
-from .images import is_volume_file
+from .images import is_volume_file, volume_files
 from .names import CHANNEL_NUMBER, dataset_channels, sequence_of_file, stem_of, without_superseded
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def find_scans(
 def candidate_scans(folder: Path) -> list[Source]:
     """All that could be one of the sequences, for a user to choose from where `find_scans` cannot."""
     files = files_under(folder)
-    visits = scans_by_visit([path for path in files if is_volume_file(path)])
+    visits = scans_by_visit(volume_files(files))
     if found := [path for scans in visits.values() for path in scans]:
         return [*found]
     from .dicom.choice import is_volume, protocol_of
@@ -109,7 +109,7 @@ def _in_folder(
     study: str | None,
 ) -> dict[str, Source]:
     """Image files or DICOM, whichever gives more sequences. The two are never mixed unasked."""
-    images = without_superseded([path for path in files if is_volume_file(path)])
+    images = without_superseded(volume_files(files))
     found = {} if numbered or study else _named_files(folder, images, settled)
     if not found and len(images) == 1 and (channels or dataset_channels(images[0])):
         return _in_file(images[0], channels)

@@ -1,6 +1,6 @@
 """Reading an image file of any supported format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +24,12 @@ _READERS: dict[tuple[str, ...], Callable[[Path], Contents]] = {
 
 def is_volume_file(path: Path) -> bool:
     return path.name.lower().endswith(VOLUME_SUFFIXES) and not path.name.startswith(".")
+
+
+def volume_files(files: Iterable[Path]) -> list[Path]:
+    """Without our own brain masks, which no word in their name gives away."""
+    volumes = filter(is_volume_file, files)
+    return [path for path in volumes if path.name != "brain.nii.gz" or not path.with_name("report.json").exists()]
 
 
 def read_image(path: str | Path, sequence: str | None = None) -> Image:

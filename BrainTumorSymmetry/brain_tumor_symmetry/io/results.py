@@ -136,7 +136,7 @@ def _replaceable(path: Path, result: Result, inputs: Mapping[str, Collection[Pat
         if known:
             return False
         raise _would_be_lost(path, "give it as --brain-mask")
-    if path.name in LABEL_FILES and not known:
+    if path.name in LABEL_FILES and (not known or "labels" in inputs):
         with suppress(InputError):
             stored = read_labels(path)
             if stored.untouched or checksum(stored.labels) == checksum(result.labels):

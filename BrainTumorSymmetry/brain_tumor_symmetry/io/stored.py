@@ -50,7 +50,8 @@ def folder_state(folder: Path) -> str:
 
 def _current(folder: Path, report: Report) -> tuple[Labels, Path | None]:
     files = {path: read_labels(path) for name in LABEL_FILES if (path := folder / name).is_file()}
-    for path, file in files.items():
-        if not file.untouched and checksum(file.labels) != report.labels_checksum:
-            return file.labels, path
-    return next(iter(files.values())).labels, None
+    sums = {path: checksum(file.labels) for path, file in files.items() if not file.untouched}
+    edited = [path for path, found in sums.items() if found != report.labels_checksum]
+    if len({sums[path] for path in edited}) > 1:
+        raise InputError(f"{folder}: both label files have been edited, differently. Move one of them away.")
+    return (files[edited[0]].labels, edited[0]) if edited else (next(iter(files.values())).labels, None)

@@ -92,7 +92,7 @@ class _Course:
         }
         for at in self.comparable:
             if self._is_adrift(at, self._links):
-                self._obstacles[at] = "is not registered, and no lesion lies where one did at the baseline"
+                self._obstacles[at] = "is not surely aligned, and no lesion lies where one did at the baseline"
 
     @property
     def comparable(self) -> list[int]:
@@ -113,9 +113,10 @@ class _Course:
         return None
 
     def _is_adrift(self, at: int, links: Array) -> bool:
-        """On another grid and without registration, lesions that do not meet may be one head in two places."""
+        """Without a sure registration, lesions that do not meet may be one head in two places."""
         visit, first = self._visits[at], self._visits[self._baseline]
-        if visit.to_baseline is not None or visit.labels.image.grid.offset_in(first.labels.image.grid) is not None:
+        on_one_grid = visit.labels.image.grid.offset_in(first.labels.image.grid) is not None
+        if visit.surely_aligned or (visit.to_baseline is None and on_one_grid):
             return False
         own = [index for index, one in enumerate(self._components) if one.visit == at]
         return bool(own and self._initial and not links[: len(self._initial), own].any())

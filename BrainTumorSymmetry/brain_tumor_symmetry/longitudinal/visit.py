@@ -13,7 +13,7 @@ from ..image import Image
 from ..labels import Labels
 from ..parallel import map_each
 from ..pipeline import Result
-from ..prepare.alignment import LEAST_AGREEMENT, SURE_AGREEMENT
+from ..prepare.alignment import SURE_AGREEMENT
 from ..prepare.registration import Head, agreement, register
 from ..report.model import Report
 from ..report.pictures import telling_sequences
@@ -42,6 +42,7 @@ class Visit:
     brain: Image | None = None
     scans: Mapping[str, Image] = field(default_factory=dict)
     to_baseline: Array | None = None
+    surely_aligned: bool = False
     flags: tuple[str, ...] = ()
 
     @classmethod
@@ -78,7 +79,7 @@ def in_order(visits: Sequence[Visit]) -> list[Visit]:
 def registered(visit: Visit, baseline: Visit) -> Visit:
     """By a sequence that both have, or else by any, or else by the shapes of the brains."""
     if visit is baseline:
-        return replace(visit, to_baseline=np.eye(4))
+        return replace(visit, to_baseline=np.eye(4), surely_aligned=True)
     if not (visit.brain and baseline.brain):
         flag = "There is no scan or brain mask to register it by, so its lesions are matched by their coordinates."
         return replace(visit, flags=(*visit.flags, flag))
@@ -90,9 +91,9 @@ def registered(visit: Visit, baseline: Visit) -> Visit:
         return Head(image, brain.voxels)
 
     fixed, moving = head(baseline, baseline.brain), head(visit, visit.brain)
-    motion, flags = register(fixed, moving), visit.flags
-    if by_scans and (sure := agreement(fixed, moving, motion)) < SURE_AGREEMENT:
-        if sure < LEAST_AGREEMENT:
-            raise InputError(f"{visit.name}: cannot be aligned with {baseline.name}. Both must show the same patient.")
-        flags += ("It agrees poorly with the baseline. Check that they are aligned and show the same patient.",)
-    return replace(visit, to_baseline=motion.matrix, flags=flags)
+    motion = register(fixed, moving)
+    # Surgery or a large tumor's growth can leave little that agrees, so this is no reason to refuse.
+    if by_scans and agreement(fixed, moving, motion) < SURE_AGREEMENT:
+        flag = "It agrees poorly with the baseline. Check that they are aligned and show the same patient."
+        return replace(visit, to_baseline=motion.matrix, flags=(*visit.flags, flag))
+    return replace(visit, to_baseline=motion.matrix, surely_aligned=True)

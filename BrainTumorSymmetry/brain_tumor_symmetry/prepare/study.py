@@ -129,8 +129,9 @@ class Study:
 
     def warm_up(self, *more: Callable[[], object]) -> None:
         """Fitting the plane keeps one core busy, so the other normalizes the scans meanwhile, and does `more`."""
-        others = [partial(self.aligned, name) for name in self.scans if name != self._plane_sequence]
-        map_each(lambda task: task(), [lambda: (self.plane, self.aligned(self._plane_sequence)), *more, *others])
+        tasks: list[Callable[[], object]] = [lambda: (self.plane, self.aligned(self._plane_sequence)), *more]
+        tasks += [partial(self.aligned, name) for name in self.scans if name != self._plane_sequence]
+        map_each(lambda task: task(), tasks)
 
     @property
     def _plane_sequence(self) -> str:

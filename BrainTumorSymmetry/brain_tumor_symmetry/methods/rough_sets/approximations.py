@@ -20,11 +20,15 @@ class Classes:
 
 @dataclass(frozen=True)
 class Rule:
-    """The paper's factor f for each approximation, and the level below which nothing is outlined."""
+    """The paper's factor f for each approximation, and the level below which nothing is outlined.
+
+    The outline is sought between the lower approximation and the upper, or `farthest` if that comes first.
+    """
 
     lower: float
     upper: float
     least: float
+    farthest: float = -np.inf
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,8 @@ def levels_of(classes: Classes, rule: Rule, factor: float, share: float) -> Leve
         return Levels(np.inf, np.inf, np.inf)
     lower = classes.tumor[0] - factor * rule.lower * classes.tumor[1]
     upper = min(classes.possible[0] - factor * rule.upper * classes.possible[1], lower)
-    outline = max(lower + share * (upper - lower), rule.least)
-    return Levels(max(lower, outline), outline, max(upper, rule.least / 2))
+    outline = max(lower + share * (max(upper, rule.farthest) - lower), rule.least)
+    return Levels(max(lower, outline), outline, min(max(upper, rule.least / 2), outline))
 
 
 def approximate(granules: Granules, within: Mask, levels: Levels) -> RoughSet:

@@ -18,7 +18,7 @@ class RoughParameters(Parameters):
         0.65, 0, 1, "", "decide", "Where the outline lies, from the lower approximation (0) to the upper (1)"
     )
     core_share: float = parameter(0.2, 0, 1, "", "decide", "The same for the core")
-    enhancing_share: float = parameter(0.65, 0, 1, "", "decide", "The same for enhancing tumor")
+    enhancing_share: float = parameter(0.8, 0, 1, "", "decide", "The same for enhancing tumor")
     max_symmetry: float = parameter(
         0.6, 0, 1, "", "decide", "Components that their mirror image matches by more than this are left out"
     )

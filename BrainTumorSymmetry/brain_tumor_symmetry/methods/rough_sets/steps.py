@@ -22,7 +22,7 @@ from .parameters import RoughParameters
 BLOCK_MM = 2.0
 # In blocks: how far the upper approximation may reach, the gap in a ring that is closed, and the least bulk of a cyst.
 _REACH, _RING_GAP, _FLUID_RADIUS = 6, 6, 3
-_RULES = {"whole_tumor": Rule(1, 1.5, 0.9), "tumor_core": Rule(0, 1, 1.4), "enhancing": Rule(0, 2, 0.7)}
+_RULES = {"whole_tumor": Rule(1, 1.5, 0.9), "tumor_core": Rule(0, 1, 1.4), "enhancing": Rule(0, 3, 0.7, 0.75)}
 
 
 @dataclass(frozen=True, eq=False)
