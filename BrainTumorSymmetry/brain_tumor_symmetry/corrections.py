@@ -13,7 +13,8 @@ from .labels import CAVITY, EDEMA, NESTED_REGIONS, Labels, nested_values
 from .measurement.lesions import label_lesions
 from .prepare.study import Study
 
-_REACH_MM, _SPACING_MM = 40, 2.0
+_LEAST_REACH_MM, _REACH_MM, _SPACING_MM = 7, 40, 2.0
+_DISTANCE_UNIT_MM, _REACH_PER_DOUBT_MM = 10, 100
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ def clicked(labels: Labels, point: Array, add: bool, study: Study, likelihoods: 
     """Add or remove the tissue around `point` that is like it, in the scans and in the method's `likelihoods`."""
     grid, features = click_features(labels, point, add, study, likelihoods[0])
     odds = _ODDS[add].constant + np.tensordot(_ODDS[add].weights, features, 1)
+    if not add:
+        # Where the method is sure of tumor, all of it looks like the click, and only the click's own place may go.
+        doubt = 1 - likelihoods[0].on(Grid.around(point[None], 1)).item()
+        odds[features[0] * _DISTANCE_UNIT_MM > _LEAST_REACH_MM + _REACH_PER_DOUBT_MM * doubt] = -1
     box = labels.image.grid.box_around(grid.corners)
     part = labels.image.crop(box)
     changeable = (part.voxels == 0) & study.brain.mask_on(part.grid) if add else (part.voxels > 0)
@@ -73,7 +78,7 @@ def click_features(labels: Labels, point: Array, add: bool, study: Study, likeli
     fluid = next((looks[name] for name in ("flair", "t2") if name in looks), np.zeros(grid.shape))
     evidence = toward_tumor(np.log((chance := likelihood.on(grid).clip(1e-3, 1 - 1e-3)) / (1 - chance)))
     features = [
-        distance / 10,
+        distance / _DISTANCE_UNIT_MM,
         np.log(1 + distance / (depth[center] + 2)),
         np.log((depth + 1) / (depth[center] + 1)),
         np.full(grid.shape, np.log(depth[center])),

@@ -29,6 +29,13 @@ def scenario_the_library_waits_for_a_module_and_what_may_be_missing_for_a_run(pa
     assert sys.modules.keys().isdisjoint(["isal", "jinja2", "nibabel", "onnxruntime"])
 
 
+def scenario_views_that_are_drawn_for_the_first_time_stay_on_the_lesion(panel):
+    driver.load(driver.HEAD, ["flair"])
+    driver.apply(panel)
+    driver.settle(1)
+    assert abs(slicer.app.layoutManager().sliceWidget("TumorContrast").mrmlSliceNode().GetSliceOffset() - 32) < 10
+
+
 def scenario_the_log_is_really_watched(panel):
     logging.error("Logged on purpose")
     driver.settle()

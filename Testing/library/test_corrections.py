@@ -37,6 +37,13 @@ def test_drawing_one_region_keeps_them_nested(region, drawn, expected):
     assert redrawn(labels, masks).image.voxels.ravel().tolist() == expected
 
 
+def test_removing_in_the_middle_of_a_sure_tumor_stays_local(head):
+    method = METHODS["network"]
+    analysis = Analysis.of(prepare(head[0]), method, method.parameters())
+    after = clicked(head[1], np.array([-31, 4, 32]), False, analysis.study, method.likelihoods(analysis.evidence))
+    assert 0 < head[1].image.volume_ml - after.image.volume_ml < 3
+
+
 def test_a_lesion_moves_with_its_parts():
     kept, left_out = moved_lesion(row([2, 3, 0, 0, 0, 0, 0, 0, 3, 1]), row([0] * 10), [0, 0, 8])
     assert (kept.image.voxels.sum(), left_out.image.voxels.ravel()[-2:].tolist()) == (5, [3, 1])

@@ -129,11 +129,11 @@ class CorrectionsPart(Part):
 
 
 def openSegmentEditor(node: slicer.vtkMRMLSegmentationNode, scan: Volume, segment: str, overlap: bool) -> None:
-    slicer.util.selectModule("SegmentEditor")
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
-    editor.setSegmentationNode(node)
     # Or the editor would put this scan into every view, in place of the two that are side by side.
     automatic, editor.autoShowSourceVolumeNode = editor.autoShowSourceVolumeNode, False
+    slicer.util.selectModule("SegmentEditor")
+    editor.setSegmentationNode(node)
     editor.setSourceVolumeNode(scan)
     editor.autoShowSourceVolumeNode = automatic
     settings = editor.mrmlSegmentEditorNode()

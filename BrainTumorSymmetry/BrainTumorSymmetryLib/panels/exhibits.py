@@ -33,6 +33,7 @@ class Display:
     def show(self, title: str, *exhibits: Map | Chart | Table) -> None:
         hadChart = self.node is not None and self.node.IsA("vtkMRMLPlotChartNode")
         if self.node:
+            views.hideOverlay(self.node)
             remove(self.node)
         self.node = None
         self.table.hide()

@@ -138,10 +138,10 @@ class FollowUpPanel:
         node = self.state.node
         visits = columnsOf(node.GetNodeReference(roles.VISIT_TABLE))
         names = visits.pop("Visit", [])
-        sideways = {name: [cells[at] for cells in visits.values()] for at, name in enumerate(names)}
+        sideways = {name.partition(":")[0]: [cells[at] for cells in visits.values()] for at, name in enumerate(names)}
         showTable(self.visits, {"": [_(title) for title in visits]} | sideways, mostRows=10)
         showTable(self.lesions, columnsOf(node.GetNodeReference(roles.LESION_TABLE)))
-        say(self.remarks, node.GetParameter("remarks"))
+        say(self.remarks, "\n".join([*names, node.GetParameter("remarks")]).strip())
         changes = reversed(referenced(node, roles.CHANGES))
         fill(self.changeBox, {change.GetID(): change.GetName() for change in changes})
         self.exportButton.enabled = bool(names)

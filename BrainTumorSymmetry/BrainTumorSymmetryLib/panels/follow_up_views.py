@@ -1,6 +1,7 @@
 """The visits side by side in linked views, over the change in 2D and 3D and the growth chart."""
 
 import json
+from functools import partial
 
 import qt
 import slicer
@@ -42,7 +43,8 @@ def showFollowUp(state: slicer.vtkMRMLScriptedModuleNode, change: slicer.vtkMRML
         node.SetDisplayVisibility(node is change)
     scene.GetSingletonNode("PlotView1", "vtkMRMLPlotViewNode").SetPlotChartNodeID(state.GetNodeReferenceID(roles.CHART))
     if report["lesions"]:
-        views.jumpTo(point := report["lesions"][0]["centroid_ras_mm"])
+        point = report["lesions"][0]["centroid_ras_mm"]
+        views.onceDrawn(partial(views.jumpTo, point))
         views.aimCamera(manager.viewWidget(solid).threeDView(), point, distanceMm=220)
 
 

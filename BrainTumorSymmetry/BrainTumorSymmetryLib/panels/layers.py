@@ -44,10 +44,8 @@ class LayersPart(Part):
         for widget in self._rows:
             widget.enabled = record is not None
         if record and (display := record.segmentation.GetDisplayNode()):
-            style = (
-                "fill" if display.GetVisibility2DFill() else "outline" if display.GetVisibility2DOutline() else "none"
-            )
-            fill(self.styleBox, self._styles, style)
+            style = "fill" if display.GetVisibility2DFill() else "outline"
+            fill(self.styleBox, self._styles, style if display.GetVisibility2D() else "none")
         mask, plane = record and record.part(BRAIN_SEGMENTATION), self.state.attached(PLANE)
         if self._plane and self._plane is not plane and self._plane.GetScene():
             self._plane.SetDisplayVisibility(False)
@@ -67,7 +65,7 @@ class LayersPart(Part):
     def _setStyle(self) -> None:
         display, style = self.bench.record().segmentation.GetDisplayNode(), self.styleBox.currentData
         display.SetVisibility2DFill(style == "fill")
-        display.SetVisibility2DOutline(style != "none")
+        display.SetVisibility2D(style != "none")
 
     def _resetViews(self) -> None:
         views.showResult(self.bench.record())

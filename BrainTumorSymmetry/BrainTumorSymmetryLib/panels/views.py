@@ -1,6 +1,7 @@
 """Pointing Slicer's views at a result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import qt
@@ -16,6 +17,7 @@ from ..scene.inputs import Volume
 from ..scene.nodes import nodesOf, referenced
 from ..scene.record import Record, allRecords
 
+_FIRST_DRAW_MS = 100
 _SLICE_VIEWS = ("Red", CONTRAST_VIEW, "Green", "Yellow")
 _SHOWN_PARTS = (roles.SEGMENTATION, roles.LINES, roles.BOUNDS, roles.BRAIN_MODEL)
 
@@ -37,9 +39,12 @@ def showResult(record: Record) -> None:
     """Centered on the largest lesion."""
     report, volumes = record.report, record.shownVolumes
     # Diameters lie on the reference's slices, and show only in a view that runs along them.
+    isNew = slicer.mrmlScene.GetSingletonNode(CONTRAST_VIEW, "vtkMRMLSliceNode") is None
     showScans(volumes, volumes.get(str(report.reference)))
     if report.lesions and (manager := slicer.app.layoutManager()):
         showLesion(report.lesions[0])
+        if isNew:
+            onceDrawn(partial(showLesion, report.lesions[0]))
         aimCamera(manager.threeDWidget(0).threeDView(), report.lesions[0].centroid_ras_mm)
 
 
@@ -85,6 +90,11 @@ def showLesion(lesion: Lesion) -> None:
     jumpTo(np.mean(lines["long"], axis=0) if lines else lesion.inside_ras_mm or lesion.centroid_ras_mm)
 
 
+def onceDrawn(action: Callable[[], None]) -> None:
+    """A new view's slider moves it back to 0 when it is first drawn."""
+    qt.QTimer.singleShot(_FIRST_DRAW_MS, action)
+
+
 def jumpTo(point: Sequence[float]) -> None:
     for view in nodesOf(slicer.mrmlScene, "vtkMRMLSliceNode"):
         view.JumpSliceByOffsetting(*point)
@@ -108,6 +118,15 @@ def showOverlay(node: slicer.vtkMRMLVolumeNode) -> None:
         slicer.modules.colors.logic().AddDefaultColorLegendDisplayNode(node).SetSaveWithScene(False)
     else:
         slicer.util.setSliceViewerLayers(foreground=node, foregroundOpacity=0.6)
+
+
+def hideOverlay(node: slicer.vtkMRMLNode) -> None:
+    """Before it is removed, or the views would take the next volume in its place."""
+    for layers in nodesOf(slicer.mrmlScene, "vtkMRMLSliceCompositeNode"):
+        if layers.GetForegroundVolumeID() == node.GetID():
+            layers.SetForegroundVolumeID(None)
+        if layers.GetLabelVolumeID() == node.GetID():
+            layers.SetLabelVolumeID(None)
 
 
 def showChart(chart: slicer.vtkMRMLPlotChartNode) -> None:

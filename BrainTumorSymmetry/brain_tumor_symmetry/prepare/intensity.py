@@ -15,7 +15,7 @@ _AIR_HU, _SOFT_TISSUE_HU = (-1030, -950), (0, 80)
 
 
 def cleaned(scan: Image) -> tuple[Image, int]:
-    """The scan with NaN and infinite voxels set to its darkest value, and how many there were.
+    """The scan with NaN and infinite voxels set to background, and how many there were.
 
     Raises InputError if it cannot be an MRI.
     """
@@ -27,7 +27,9 @@ def cleaned(scan: Image) -> tuple[Image, int]:
         finite = np.isfinite(voxels)
         bad_count = voxels.size - int(np.count_nonzero(finite))
         if bad_count:
-            voxels = np.where(finite, voxels, voxels[finite].min() if finite.any() else 0)
+            darkest = voxels[finite].min(initial=0)
+            # Darker than any tissue, so that none is taken for background.
+            voxels = np.where(finite, voxels, darkest * voxels.dtype.type(1.001))
     low, high = voxels.min(), voxels.max()
     if low == high:
         raise InputError(f"{scan.source}: the image is blank. No voxel differs from the others.")

@@ -31,6 +31,8 @@ def scenario_evidence_mask_and_plane_are_shown_and_the_last_two_can_be_replaced(
     result = apply(panel)
     choose(panel.exhibits.box, "Probability: Whole tumor")
     assert 0.9 < slicer.util.arrayFromVolume(overlay()).max() <= 1
+    choose(panel.exhibits.box, "")
+    assert overlay() is None
     panel.layers.maskBox.click()
     panel.layers.planeBox.click()
     screenshot("layers")
@@ -92,6 +94,7 @@ def scenario_nested_regions_and_a_cavity_are_drawn_in_segment_editor(panel):
     editor = slicer.util.getModuleWidget("SegmentEditor").editor
     assert (slicer.util.selectedModule(), editor.currentSegmentID()) == ("SegmentEditor", "Enhancing tumor")
     assert (editor.activeEffect().name, background("TumorContrast")) == ("Paint", t1c)
+    assert background("Red").GetName() == "flair"
     click_at((30, -40, 20))
     wait_until(lambda: report(panel)["edited"])
     added = report(panel)["volumes_ml"]["enhancing"] - before["enhancing"]

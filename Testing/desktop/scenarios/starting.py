@@ -46,7 +46,7 @@ def scenario_the_views_show_flair_beside_t1c_on_the_lesion(panel):
     styles = []
     for _ in range(3):
         press(panel.layers.styleKey)
-        styles.append((display.GetVisibility2DFill(), display.GetVisibility2DOutline()))
+        styles.append((display.GetVisibility2DFill(), display.GetVisibility2D()))
     assert styles == [(False, True), (False, False), (True, True)]
 
 
