@@ -33,7 +33,11 @@ def _register(number: int, rows: list[list[str]], replace: bool) -> None:
     node = manager.layoutLogic().GetLayoutNode()
     text = _stacked("vertical", [_stacked("horizontal", views) for views in rows])
     if not node.IsLayoutDescription(number):
+        # Unannounced, or Slicer would lay out all its views again for each.
+        wasDisabled = node.GetDisableModifiedEvent()
+        node.SetDisableModifiedEvent(True)
         node.AddLayoutDescription(number, text)
+        node.SetDisableModifiedEvent(wasDisabled)
     elif replace:
         node.SetLayoutDescription(number, text)
 

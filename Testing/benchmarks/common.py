@@ -5,10 +5,10 @@ def print_row(*cells):
 
 
 def outlines(study, method, settings):
-    """The labels under each setting, given as NAME=VALUE or as "defaults". Evidence is made only as often as needed."""
+    """The labels under each setting, given as NAME=VALUE,... or as "defaults". Evidence is reused."""
     evidence = {}
     for setting in settings:
-        parameters = method.parameters.from_settings(dict([setting.split("=")] if "=" in setting else []))
+        parameters = method.parameters.from_settings(dict(one.split("=") for one in setting.split(",") if "=" in one))
         if (key := str(parameters.of_stage("analyze"))) not in evidence:
             evidence[key] = method.analyze(study, parameters)
         yield method.decide(evidence[key], parameters).labels

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
 from queue import SimpleQueue
@@ -40,6 +41,8 @@ def run_here(work: Work, cases: Sequence[Case], jobs: int) -> Iterator[Row]:
         finally:
             idle.put(slot)
 
+    # loky replaces a worker whose memory has grown, between two cases, and warns of it.
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", UserWarning, "loky")
     threads = ThreadPoolExecutor(jobs)
     try:
         yield from (future.result() for future in as_completed([threads.submit(run, case) for case in cases]))
