@@ -52,6 +52,18 @@ def test_a_compressed_file_that_is_cut_off_is_refused(tmp_path, suffix):
         read_image(path)
 
 
+@pytest.mark.parametrize("suffix", [".nrrd", ".nhdr", ".mha", ".mhd"])
+def test_a_compressed_itk_file_reads_until_a_bit_flips(tmp_path, suffix):
+    sitk.WriteImage(sitk.GetImageFromArray(VOXELS), str(tmp_path / f"scan{suffix}"), useCompression=True)
+    np.testing.assert_array_equal(read_image(tmp_path / f"scan{suffix}").voxels, VOXELS)
+    file = max(tmp_path.iterdir(), key=lambda path: path.stat().st_size)
+    data = bytearray(file.read_bytes())
+    data[-3000] ^= 1
+    file.write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        read_image(tmp_path / f"scan{suffix}")
+
+
 def test_a_flipped_bit_in_a_compressed_file_is_noticed(tmp_path):
     data = bytearray(gzip.compress(write_lps(tmp_path / "scan.nii").read_bytes(), compresslevel=0))
     data[5000] ^= 1

@@ -1,6 +1,8 @@
 """NRRD and MetaImage, through SimpleITK."""
 
+import os
 import re
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +17,11 @@ RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _ANATOMICAL_HEADER = re.compile(
     rb"^(space: *(left|right|LPS|RAS|LAS)|(TransformMatrix|Orientation|Rotation) *=)", re.MULTILINE | re.IGNORECASE
 )
+_HEADER_END = re.compile(rb"^ElementDataFile *=.*\n|\n\r?\n|\Z", re.MULTILINE)
+_COMPRESSED = re.compile(rb"^(CompressedData *= *true|encoding: *gz)", re.MULTILINE | re.IGNORECASE)
+_DATA_FILE = re.compile(rb"^(ElementDataFile *=|data ?file:) *(.*?)\s*$", re.MULTILINE)
+# A detached header may point into another format's file, past its header.
+_MOST_SKIPPED_BYTES = 1 << 20
 _AREA_KEY, _AREA_UNITS = "BrainTumorSymmetry_AreaUnit", {"px": "px", "mm2": "mm²"}
 
 
@@ -27,7 +34,8 @@ def read_itk(path: Path, image_io: str) -> tuple[list[Image], dict[str, str]]:
     volumes = int(np.prod(reader.GetSize()[3:])) * reader.GetNumberOfComponents()
     # ITK assumes LPS where a header names no directions, and does not say that it did.
     with path.open("rb") as file:
-        grid = _grid(reader, oriented=bool(_ANATOMICAL_HEADER.search(file.read(1 << 16))))
+        start = file.read(1 << 16)
+    grid = _grid(reader, oriented=bool(_ANATOMICAL_HEADER.search(start)))
     if "Segment0_ID" in header:
         # Slicer crops a segmentation, so one slice of it is no picture.
         grid = replace(grid, area_unit=_AREA_UNITS.get(header.get(_AREA_KEY, "")))
@@ -35,8 +43,23 @@ def read_itk(path: Path, image_io: str) -> tuple[list[Image], dict[str, str]]:
         check_volume_count(volumes, str(path))
     check_grid(grid, str(path), volumes)
     voxels = sitk.GetArrayFromImage(reader.Execute())
+    _verify_compressed(path, start, voxels.nbytes)
     layers = np.moveaxis(voxels, -1, 0) if reader.GetNumberOfComponents() > 1 else voxels
     return [Image(layer, grid, str(path)) for layer in layers.reshape(volumes, *grid.shape)], header
+
+
+def _verify_compressed(path: Path, start: bytes, size: int) -> None:
+    """ITK hands out garbage for a damaged MetaImage stream, and never reaches the checksum of a NRRD's."""
+    if not (end := _HEADER_END.search(start)) or not _COMPRESSED.search(header := start[: end.end()]):
+        return
+    named = _DATA_FILE.search(header)
+    data = path.parent / os.fsdecode(named[2]) if named and named[2].upper() != b"LOCAL" else None
+    if data and not data.is_file():  # One file for each slice.
+        return
+    stream = zlib.decompressobj(wbits=47)
+    stream.decompress(data.read_bytes() if data else path.read_bytes()[end.end() :], size + _MOST_SKIPPED_BYTES)
+    if not stream.eof:
+        raise EOFError
 
 
 def _grid(reader: sitk.ImageFileReader, oriented: bool) -> Grid:

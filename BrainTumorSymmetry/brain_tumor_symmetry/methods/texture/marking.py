@@ -40,7 +40,7 @@ def tumor_marks(scans: Mapping[str, Array], inside: Mask, spacing_mm: float) -> 
         bulk = morphology.opening(ndimage.gaussian_filter(contrast, 1 / spacing_mm), 4 / spacing_mm)
         strength = bulk * inside
         peak = strength == strength.max()
-        return morphology.connected_to(strength > max(0.7 * strength.max(), _LEAST_STRENGTH), peak)
+        return morphology.connected_to(strength > max(0.5 * strength.max(), _LEAST_STRENGTH), peak)
     asymmetry, brightness = whole_tumor.seed_maps(contrast, inside)
     strength = np.maximum(asymmetry, brightness) if name == "flair" else asymmetry
     return whole_tumor.strong_seeds(strength) & (strength.max() > _LEAST_STRENGTH)
