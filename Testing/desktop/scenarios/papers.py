@@ -2,6 +2,9 @@ import numpy as np
 import slicer
 from driver import *
 
+# Of the synthetic tumor, on the slice in flair.png.
+TUMOR_PIXELS = 611
+
 
 def show_every_exhibit(panel):
     box = panel.exhibits.box
@@ -45,7 +48,7 @@ def scenario_a_picture_gets_areas_in_pixels(_panel):
     for suffix in ("Patches", "Texture"):
         apply(panel := open_module(suffix))
         assert cells(panel.run.volumes)[0][1].endswith(" px")
-        assert 250 < shown_ml(panel) < 700
+        assert abs(shown_ml(panel) / TUMOR_PIXELS - 1) < 0.35
         assert set(report(panel)["volumes_ml"].values()) == {None}
 
 
