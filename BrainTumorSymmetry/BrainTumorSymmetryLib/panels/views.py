@@ -38,8 +38,8 @@ def showOnly(record: Record | None) -> None:
 def showResult(record: Record) -> None:
     """Centered on the largest lesion."""
     report, volumes = record.report, record.shownVolumes
-    # Diameters lie on the reference's slices, and show only in a view that runs along them.
     isNew = slicer.mrmlScene.GetSingletonNode(CONTRAST_VIEW, "vtkMRMLSliceNode") is None
+    # Diameters lie on the reference's slices, and show only in a view that runs along them.
     showScans(volumes, volumes.get(str(report.reference)))
     if report.lesions and (manager := slicer.app.layoutManager()):
         showLesion(report.lesions[0])

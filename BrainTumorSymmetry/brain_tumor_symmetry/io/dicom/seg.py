@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...grid import Grid
 from ...image import Image
 from ...labels import Labels
-from ...limits import MAX_VOXELS, check_grid
+from ...limits import check_grid
 from ...report.model import Report
 from ...segments import ANATOMY_CODE, CATEGORY_CODE, Segment, segment_meaning, segments_of, stamp
 from ...version import __version__
@@ -89,9 +89,7 @@ def read_dicom_seg(path: Path) -> tuple[list[Image], dict[str, str]]:
         if (geometry := file.get_volume_geometry(allow_missing_positions=True)) is None:
             raise InputError(f"{path}: its slices do not lie on an even grid.")
         grid = Grid(tuple(geometry.spatial_shape), RAS_TO_LPS @ geometry.affine)
-        check_grid(grid, str(path))
-        if np.prod(grid.shape) * file.number_of_segments > MAX_VOXELS:
-            raise InputError(f"{path}: its segments hold more than the limit of {MAX_VOXELS:,} voxels.")
+        check_grid(grid, str(path), max(file.number_of_segments, 1))
         masks = file.get_volume(allow_missing_positions=True).array >= 0.5
         header = {"description": str(file.get("ContentDescription"))}
         for layer, number in enumerate(file.segment_numbers):
